@@ -14,6 +14,8 @@ import (
 	"github.com/alecthomas/kong"
 
 	"puzzleq/cmd/internal/config"
+	"puzzleq/jobs"
+	"puzzleq/solvers"
 	"puzzleq/solvers/all"
 )
 
@@ -47,10 +49,13 @@ func parse(ctx context.Context, args []string) (*kong.Context, error) {
 func parseBy(ctx context.Context, grammar any, args []string, help kong.Option) (*kong.Kong, *kong.Context, error) {
 	parser := kong.Must(grammar, help,
 		kong.Name("submit"),
-		kong.Vars{"version": "submit " + config.Version(), "kinds": all.Kinds().String()},
+		kong.Vars{
+			"version": "submit " + config.Version(), "kinds": all.Kinds().String(),
+			"timeout": solvers.DefaultTimeout.String(), "patience": jobs.DefaultPatience.String(),
+		},
 		kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.BindToProvider(config.Load[settings]),
+		kong.BindToProvider(loadSettings),
 	)
 	parsed, err := parser.Parse(args)
 	if err == nil {

@@ -81,7 +81,7 @@ func (f programFlags) runner(s settings, options solvers.Options) (*runner.Runne
 			return nil, fmt.Errorf("%q cannot be both the program's input and its output", name)
 		}
 	}
-	checker, err := newInProcess(s.Puzzleq.Shared)
+	checker, err := newInProcess(s.Puzzleq.Memory)
 	if err != nil {
 		return nil, err
 	}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/kelseyhightower/envconfig"
-
 	"puzzleq/cmd/internal/config"
 	"puzzleq/solvers"
 )
@@ -16,11 +14,13 @@ import (
 func judge(ctx context.Context, flags puzzleFlags, inputPath, juryPath, outputPath string) (solvers.Outcome, error) {
 	endOnSignal()
 	// A judge's machine may have set the other variables for another program.
-	var settings struct{ Memory solvers.Bytes }
-	if bad, ok := errors.AsType[*envconfig.ParseError](envconfig.Process("puzzleq", &settings)); ok {
-		return solvers.Outcome{}, fmt.Errorf("%s: %w", bad.KeyName, bad.Err)
+	var s struct {
+		Puzzleq struct{ Memory solvers.Bytes }
 	}
-	runner, err := newInProcess(config.Shared{Memory: settings.Memory})
+	if err := config.Read(&s); err != nil {
+		return solvers.Outcome{}, err
+	}
+	runner, err := newInProcess(s.Puzzleq.Memory)
 	if err != nil {
 		return solvers.Outcome{}, err
 	}

@@ -7,10 +7,11 @@ import (
 	"puzzleq/solvers/all"
 )
 
-// puzzleFlags travel with each job.
+// puzzleFlags travel with each job. There is one for each row of
+// [solvers.OptionTable].
 type puzzleFlags struct {
 	Kind    kindFlag      `placeholder:"KIND" help:"Read every file as ${kinds}, whatever its content."`
-	Timeout time.Duration `default:"60s" help:"Time for each puzzle."`
+	Timeout time.Duration `default:"${timeout}" help:"Time for each puzzle."`
 	Strict  bool          `help:"Refuse what is outside the contest's limits or format."`
 	Moves   bool          `help:"Peg: list, or demand, the jumps under each board's line."`
 	Fewest  bool          `help:"Lights: give, or demand, a provably shortest solution."`
@@ -37,5 +38,5 @@ func (f puzzleFlags) options() solvers.Options {
 
 // brokerFlags belong to every command that uses the queue.
 type brokerFlags struct {
-	Patience time.Duration `default:"60s" help:"How long to wait while nothing can move, as with no broker or no worker."`
+	Patience time.Duration `default:"${patience}" help:"How long to wait while nothing can move, as with no broker or no worker."`
 }

@@ -24,8 +24,6 @@ Exit codes:
   0 every puzzle solved or correct      3 broker or workers unusable
   1 at least one was not                130 interrupted
   2 wrong usage, path or output, or no puzzle found
-
-Settings, from the environment (defaults in brackets):
 `
 
 // printHelp shows, for a bare --help, the default command's flags and then
@@ -47,5 +45,5 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 		fmt.Fprintf(&commands, "  %-9s%s\n", command.Name, command.Help)
 	}
 	fmt.Fprintf(ctx.Stdout, overview, &commands)
-	return config.List[settings](ctx.Stdout)
+	return config.List(ctx.Stdout, defaultSettings())
 }

@@ -19,8 +19,9 @@ import (
 // counts a file twice: as read, and as decoded.
 type inProcess struct{ usable solvers.Bytes }
 
-func newInProcess(settings config.Shared) (inProcess, error) {
-	worker, err := config.Shared{Concurrency: 1, Memory: settings.Memory}.Worker()
+// newInProcess takes PUZZLEQ_MEMORY, which is zero if it is not set.
+func newInProcess(memory solvers.Bytes) (inProcess, error) {
+	worker, err := config.Shared{Concurrency: 1, Memory: memory}.Worker()
 	if err != nil {
 		return inProcess{}, err
 	}

@@ -21,9 +21,18 @@ type settings struct {
 	}
 }
 
-// Validate reports a setting that cannot work, by its name.
-func (s settings) Validate() error {
-	return errors.Join(s.NATS.Validate(), s.Puzzleq.Validate())
+func defaultSettings() (s settings) {
+	s.Puzzleq.Shared = config.DefaultShared()
+	return s
+}
+
+func loadSettings() (settings, error) {
+	s := defaultSettings()
+	if err := config.Read(&s); err != nil {
+		return s, err
+	}
+	err := errors.Join(s.NATS.Resolve(), s.Puzzleq.Validate())
+	return s, err
 }
 
 func (s settings) onGitHub() bool { return s.GitHub.Actions == "true" }

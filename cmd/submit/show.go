@@ -24,7 +24,7 @@ type showCommand struct {
 }
 
 func (c *showCommand) Run(ctx context.Context, s settings) error {
-	runner, err := newInProcess(s.Puzzleq.Shared)
+	runner, err := newInProcess(s.Puzzleq.Memory)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func onlyJob(puzzles jobs.Jobs) (jobs.Jobs, error) {
 		}
 		first = &job
 	}
-	return func(yield func(jobs.Job, error) bool) { yield(*first, nil) }, nil
+	return jobs.Of(*first), nil
 }
 
 func (c *showCommand) readAnswer(runner inProcess) ([]byte, error) {

@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -36,7 +35,7 @@ Examples:
   PUZZLEQ_HTTP=127.0.0.1:9090 PUZZLEQ_MEMORY=2GiB worker`
 
 func main() {
-	if parseFlags() {
+	if isChild := parseFlags(); isChild {
 		if child.Serve(config.Handler()) != nil {
 			os.Exit(exitUsage)
 		}
@@ -45,7 +44,7 @@ func main() {
 	config.PaceCollector()
 	stopping, halting := watchSignals()
 
-	settings, err := config.Load[settings]()
+	settings, err := loadSettings()
 	log := newLogger(os.Stderr, settings.Puzzleq.LogLevel)
 	if err == nil {
 		err = run(stopping, halting, settings, log)
@@ -91,8 +90,7 @@ func parseFlags() (isChild bool) {
 			if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
 				return err
 			}
-			fmt.Fprint(ctx.Stdout, "\nSettings, from the environment (defaults in brackets):\n")
-			return config.List[settings](ctx.Stdout)
+			return config.List(ctx.Stdout, defaultSettings())
 		}),
 	)
 	return flags.Child

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"puzzleq/cmd/internal/config"
+	"puzzleq/jobs"
 )
 
 type settings struct {
@@ -19,7 +20,7 @@ type settings struct {
 	Puzzleq struct {
 		config.Shared
 		Grace     time.Duration `default:"25s" desc:"how long a stopping worker lets its running puzzles go on"`
-		Retention time.Duration `default:"168h" desc:"how long a detached batch stays after it finishes"`
+		Retention time.Duration `desc:"how long a detached batch stays after it finishes"`
 		Listen    string        `default:"127.0.0.1:4222" desc:"the hosted broker's address; beyond loopback it needs a token or password"`
 		StoreDir  string        `split_words:"true" desc:"the hosted broker's folder (puzzleq in the user's state directory)"`
 		HTTP      string        `desc:"address for /metrics, /healthz and /readyz (off)"`
@@ -27,15 +28,23 @@ type settings struct {
 	}
 }
 
-// Validate reports a setting that cannot work, by its name.
-func (s settings) Validate() error {
-	if s.Puzzleq.Grace < 0 {
-		return errors.New("PUZZLEQ_GRACE cannot be negative")
+func defaultSettings() (s settings) {
+	s.Puzzleq.Shared, s.Puzzleq.Retention = config.DefaultShared(), jobs.DefaultRetention
+	return s
+}
+
+func loadSettings() (settings, error) {
+	s := defaultSettings()
+	switch err := config.Read(&s); {
+	case err != nil:
+		return s, err
+	case s.Puzzleq.Grace < 0:
+		return s, errors.New("PUZZLEQ_GRACE cannot be negative")
+	case s.Puzzleq.Retention <= 0:
+		return s, errors.New("PUZZLEQ_RETENTION must be positive")
 	}
-	if s.Puzzleq.Retention <= 0 {
-		return errors.New("PUZZLEQ_RETENTION must be positive")
-	}
-	return errors.Join(s.NATS.Validate(), s.Puzzleq.Validate())
+	err := errors.Join(s.NATS.Resolve(), s.Puzzleq.Validate())
+	return s, err
 }
 
 func (s settings) storeDir() (string, error) {

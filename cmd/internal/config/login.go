@@ -11,10 +11,10 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// resolve lays the variables over the context that NATS_CONTEXT names, as the
-// nats command does. A context that is only selected on disk does not count,
+// mergeContext lays the variables over the context that NATS_CONTEXT names, as
+// the nats command does. A context that is only selected on disk does not count,
 // since it would send puzzles to a server that was chosen for other work.
-func (n *NATS) resolve() (err error) {
+func (n *NATS) mergeContext() (err error) {
 	name := n.contextName()
 	switch {
 	case name == "" && n.Context != nil && n.URL == nil:

@@ -38,10 +38,6 @@ func startServer(t *testing.T, configure func(*server.Options)) *server.Server {
 	return srv
 }
 
-type natsOnly struct{ NATS NATS }
-
-func (s natsOnly) Validate() error { return s.NATS.Validate() }
-
 // load reads settings from these variables alone, each as NAME=value.
 func load(t *testing.T, variables ...string) NATS {
 	t.Helper()
@@ -55,8 +51,9 @@ func load(t *testing.T, variables ...string) NATS {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	settings, err := Load[natsOnly]()
-	must(t, err)
+	var settings struct{ NATS NATS }
+	must(t, Read(&settings))
+	must(t, settings.NATS.Resolve())
 	return settings.NATS
 }
 

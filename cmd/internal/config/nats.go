@@ -15,7 +15,7 @@ import (
 )
 
 // NATS says where the broker is and how to log in, under the names that the
-// nats command uses. [Load] completes URL, Domain and APIPrefix from the context.
+// nats command uses. Call [NATS.Resolve] before any other method.
 type NATS struct {
 	URL         *string       `desc:"the broker, or several with commas between; unset, the program runs its own"`
 	Context     *string       `desc:"a context of the nats command, by name or .json file; the other NATS_ settings override it"`
@@ -40,8 +40,16 @@ type NATS struct {
 	merged *natscontext.Context // the context with the variables laid over it
 }
 
-// Validate reports settings that cannot work. No error quotes a secret.
-func (n NATS) Validate() error {
+// Resolve completes the settings from the context, and reports those that cannot
+// work. No error quotes a secret.
+func (n *NATS) Resolve() error {
+	if err := n.mergeContext(); err != nil {
+		return err
+	}
+	return n.validate()
+}
+
+func (n NATS) validate() error {
 	switch {
 	case (n.merged.Certificate() == "") != (n.merged.Key() == ""):
 		return fmt.Errorf("NATS_CERT and NATS_KEY%s must be set together", n.orContext())

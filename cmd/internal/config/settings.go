@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"text/tabwriter"
 	"time"
 
@@ -21,12 +20,17 @@ import (
 //
 // No field has an envconfig tag, which would fall back to the bare name.
 type Shared struct {
-	Namespace   string        `default:"puzzles" desc:"keeps teams on one server apart"`
+	Namespace   string        `desc:"keeps teams on one server apart"`
 	Replicas    int           `desc:"copies of each new stream (3 on a cluster of three, else 1)"`
 	Concurrency int           `desc:"puzzles solved at once (one for each core)"`
-	MaxTimeout  time.Duration `split_words:"true" default:"10m" desc:"the most time that a puzzle gets, whatever --timeout says"`
-	MaxInput    solvers.Bytes `split_words:"true" default:"64MiB" desc:"the largest puzzle file"`
+	MaxTimeout  time.Duration `split_words:"true" desc:"the most time that a puzzle gets, whatever --timeout says"`
+	MaxInput    solvers.Bytes `split_words:"true" desc:"the largest puzzle file"`
 	Memory      solvers.Bytes `desc:"the worker's memory budget (half of the container's or machine's)"`
+}
+
+// DefaultShared returns the settings that apply where no variable is set.
+func DefaultShared() Shared {
+	return Shared{Namespace: jobs.DefaultNamespace, MaxTimeout: jobs.DefaultMaxTimeout, MaxInput: jobs.DefaultMaxInput}
 }
 
 // Validate reports a setting that cannot work, by its name.
@@ -71,27 +75,25 @@ func (s Shared) Worker() (jobs.WorkerConfig, error) {
 	return config, WithRemedy(config.Validate())
 }
 
-// Load fills settings from the environment. Its fields NATS and Puzzleq give
-// the variables their prefixes.
-func Load[Settings interface{ Validate() error }]() (Settings, error) {
-	var settings Settings
-	err := envconfig.Process("", &settings)
+// Read sets each field of settings whose variable is set, and leaves the others
+// as they are. A variable is named by its field's path: Puzzleq.MaxInput is
+// PUZZLEQ_MAX_INPUT.
+func Read[Settings any](settings *Settings) error {
+	err := envconfig.Process("", settings)
 	if bad, ok := errors.AsType[*envconfig.ParseError](err); ok {
-		return settings, fmt.Errorf("%s: %w", bad.KeyName, bad.Err)
-	} else if err != nil {
-		return settings, err
+		return fmt.Errorf("%s: %w", bad.KeyName, bad.Err)
 	}
-	if login := reflect.ValueOf(&settings).Elem().FieldByName("NATS"); login.IsValid() {
-		if err := login.Addr().Interface().(*NATS).resolve(); err != nil {
-			return settings, err
-		}
-	}
-	return settings, settings.Validate()
+	return err
 }
 
-// List writes a table of the variables that [Load] reads.
-func List[Settings any](w io.Writer) error {
-	const row = "{{range .}}  {{usage_key .}}\t{{usage_description .}}{{with usage_default .}} ({{.}}){{end}}\n{{end}}"
+// List writes a table of the variables that [Read] reads, with their defaults:
+// a field's tag, or else its value in defaults.
+func List[Settings any](w io.Writer, defaults Settings) error {
+	const rows = `
+Settings, from the environment (defaults in brackets):
+{{range .}}  {{usage_key .}}` + "\t" + `{{usage_description .}}
+{{- with or (usage_default .) .Field.Interface}} ({{.}}){{end}}
+{{end}}`
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	return errors.Join(envconfig.Usagef("", new(Settings), table, row), table.Flush())
+	return errors.Join(envconfig.Usagef("", &defaults, table, rows), table.Flush())
 }

@@ -99,13 +99,11 @@ type scriptedSettings struct {
 	}
 }
 
-func (s scriptedSettings) Validate() error { return s.Puzzleq.Validate() }
-
 func runScriptedWorker() error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
-	s, err := config.Load[scriptedSettings]()
-	if err != nil {
+	var s scriptedSettings
+	if err := cmp.Or(config.Read(&s), s.NATS.Resolve()); err != nil {
 		return err
 	}
 	if len(os.Args) > 1 {
