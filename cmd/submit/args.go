@@ -64,7 +64,7 @@ func parseBy(ctx context.Context, grammar any, args []string, help kong.Option) 
 	return parser, parsed, err
 }
 
-// isPlainlySolve reports arguments that name no command, rightly or by a slip.
+// isPlainlySolve reports whether args neither name a command nor may misspell one.
 func isPlainlySolve(args []string) bool {
 	for command := range reflect.TypeFor[commands]().Fields() {
 		if slices.Contains(args, strings.ToLower(command.Name)) {
@@ -96,7 +96,8 @@ func mistypedCommand(parser *kong.Kong, word string) error {
 	return nil
 }
 
-// verbatim reads a string. The parser's own way spoils a path that is not UTF-8.
+// verbatim reads a string as it is. The parser's own decoder would replace the
+// bytes of a path that are not UTF-8.
 func verbatim(ctx *kong.DecodeContext, target reflect.Value) error {
 	token, err := ctx.Scan.PopValue("string")
 	target.SetString(token.String())
@@ -136,6 +137,16 @@ func givenFlags(parsed *kong.Context) (flags []*kong.Flag) {
 		}
 	}
 	return flags
+}
+
+// refuseFlags fails if one of the named flags was given. The reason follows its name.
+func refuseFlags(parsed *kong.Context, reason string, names ...string) error {
+	for _, flag := range givenFlags(parsed) {
+		if slices.Contains(names, flag.Name) {
+			return fmt.Errorf("--%s %s", flag.Name, reason)
+		}
+	}
+	return nil
 }
 
 // misuse points to the help of the command that was meant.

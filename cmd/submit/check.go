@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
+
+	"github.com/alecthomas/kong"
 
 	"puzzleq/cmd/submit/internal/archive"
 	"puzzleq/solvers"
@@ -14,10 +17,24 @@ type checkCommand struct {
 	Program programFlags `embed:"" group:"Testing a program"`
 }
 
-func (c *checkCommand) Run(ctx context.Context, s settings) error {
-	if c.Program != (programFlags{}) {
+func (c *checkCommand) Run(ctx context.Context, s settings, parsed *kong.Context) error {
+	if err := c.checkFlags(parsed); err != nil {
+		return err
+	}
+	if c.Program.Command != "" {
 		return c.testProgram(ctx, s)
 	}
 	reading := archive.Options{Answers: true, AnswerDir: c.Answers, Suffix: c.Suffix}
 	return c.Batch.run(ctx, s, solvers.Check, reading, answerFlags{})
+}
+
+// checkFlags refuses the flags that would have no effect.
+func (c *checkCommand) checkFlags(parsed *kong.Context) error {
+	if c.Program.Command == "" {
+		return refuseFlags(parsed, "goes with --run", "time-limit", "input-file", "output-file")
+	}
+	return cmp.Or(
+		refuseFlags(parsed, "cannot go with --run, since both say what to judge", "answers"),
+		refuseFlags(parsed, "cannot go with --run, which uses no queue", "detach", "priority", "label", "patience"),
+	)
 }

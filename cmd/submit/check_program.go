@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os/signal"
 	"path/filepath"
@@ -18,24 +17,14 @@ import (
 	"puzzleq/solvers"
 )
 
-const defaultTimeLimit = 2 * time.Second
-
 type programFlags struct {
 	Command    string        `name:"run" placeholder:"COMMAND" help:"Run COMMAND on each test, on this machine, and judge its output. This is no sandbox."`
-	TimeLimit  time.Duration `placeholder:"2s" help:"Time for each run."`
+	TimeLimit  time.Duration `default:"2s" help:"Time for each run."`
 	InputFile  string        `placeholder:"NAME" help:"The file that it reads, if not standard input, light.in or input.txt."`
 	OutputFile string        `placeholder:"NAME" help:"The file that it writes, if not standard output, light.out or output.txt."`
 }
 
 func (c *checkCommand) testProgram(ctx context.Context, s settings) error {
-	switch {
-	case c.Program.Command == "":
-		return errors.New("--time-limit, --input-file and --output-file go with --run")
-	case c.Answers != "":
-		return errors.New("--run and --answers both say what to judge; give one")
-	case c.Batch.Detach:
-		return errors.New("--run cannot be detached, since the program runs on this machine")
-	}
 	options := c.Batch.Puzzle.options()
 	// As when solving, the tests need no answers.
 	tests, err := c.Batch.Input.open(s, solvers.Solve, options, archive.Options{Suffix: c.Suffix})
@@ -43,7 +32,7 @@ func (c *checkCommand) testProgram(ctx context.Context, s settings) error {
 		return err
 	}
 	if c.Batch.Input.List {
-		return tests.list(ctx, c.Batch.Output.JSON)
+		return tests.list(ctx, c.Batch.Output)
 	}
 	program, err := c.Program.runner(s, options)
 	if err != nil {
@@ -86,10 +75,11 @@ func (f programFlags) runner(s settings, options solvers.Options) (*runner.Runne
 		return nil, err
 	}
 	parallel := cmp.Or(s.Puzzleq.Concurrency, runtime.GOMAXPROCS(0))
+	// Each of the runs at once is judged within an equal share of the memory.
 	checker.usable = max(checker.usable/solvers.Bytes(parallel), 2*solvers.BaseMemory)
 	return runner.New(runner.Config{
 		Command:     f.Command,
-		TimeLimit:   cmp.Or(f.TimeLimit, defaultTimeLimit),
+		TimeLimit:   f.TimeLimit,
 		Parallel:    parallel,
 		InputFiles:  inputs,
 		OutputFiles: outputs,

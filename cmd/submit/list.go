@@ -23,11 +23,15 @@ type listed struct {
 	Reason  string       `json:"reason"`
 }
 
-func (t *tests) list(ctx context.Context, asJSON bool) error {
+// list prints each file in place of a run. It is a dry run of any command line,
+// so the flags for sending and for writing files are not refused.
+func (t *tests) list(ctx context.Context, flags outputFlags) error {
+	ctx, cancel := flags.withDeadline(ctx)
+	defer cancel(nil)
 	out, kinds := bufio.NewWriter(os.Stdout), all.Kinds()
 	defer out.Flush() // on the way out with another error
 	for entry, err := range t.entries(ctx) {
-		if err != nil {
+		if err = cmp.Or(context.Cause(ctx), err); err != nil {
 			return err
 		}
 		file := listed{Name: entry.Name, Skipped: entry.Role != archive.Test, Answer: entry.AnswerName}
@@ -37,7 +41,7 @@ func (t *tests) list(ctx context.Context, asJSON bool) error {
 		if entry.Problem != nil {
 			file.Reason = entry.Problem.Error()
 		}
-		if err := file.write(out, asJSON); err != nil {
+		if err := file.write(out, flags.JSON); err != nil {
 			return err
 		}
 	}

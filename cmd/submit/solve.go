@@ -38,10 +38,10 @@ func (f batchFlags) run(ctx context.Context, s settings, task solvers.Task, read
 	if err != nil {
 		return err
 	}
-	batch := f.Queue.describe(jobs.Batch{Task: task, Options: options}, f.Input.Paths, s)
+	batch := f.Queue.newBatch(s, task, options, f.Input.Paths[0])
 	switch {
 	case f.Input.List:
-		return tests.list(ctx, f.Output.JSON)
+		return tests.list(ctx, f.Output)
 	case f.Detach:
 		return f.detach(ctx, s, batch, tests, files)
 	}

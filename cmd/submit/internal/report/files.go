@@ -1,11 +1,14 @@
 package report
 
 import (
+	"errors"
 	"sync"
 
 	"puzzleq/jobs"
 	"puzzleq/solvers"
 )
+
+var errVerdicts = errors.New("the batch was sent by check, so it has verdicts and no answers")
 
 // AnswerFiles is the [Reporter] that [Files] returns. It is safe for
 // concurrent use.
@@ -62,8 +65,11 @@ func (f *AnswerFiles) Arrived(result jobs.Result) error {
 func (f *AnswerFiles) Add(result jobs.Result) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if result.Index < f.reserved || result.Status == solvers.Correct || result.Status == solvers.Wrong {
-		return nil // a verdict replaces no answer
+	switch {
+	case result.Index < f.reserved:
+		return nil
+	case result.Status == solvers.Correct || result.Status == solvers.Wrong:
+		return cannotWrite(f.dir.root.Name(), errVerdicts)
 	}
 	return f.write(result, f.dir.reserve(f.answerName(result.Name)))
 }

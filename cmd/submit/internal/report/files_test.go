@@ -82,9 +82,15 @@ func TestFiles(t *testing.T) {
 			errors:  []string{"1.out: it exists with other content; --force", "4.out: it exists"},
 		},
 		"force replaces, and marks what is stale": {
-			before: tree{"o/1.out": "old", "o/a/2.out": "old", "o/a/2.out.stale": "older", "o/4.out": "judged"}, force: true,
-			results: results{solved("1.in", "new"), timeout("a/2.in"), timeout("3.in"), unsolved("4.in", solvers.Wrong, "")},
-			after:   tree{"o/1.out": "new", "o/a/2.out.stale": "old", "o/4.out": "judged"},
+			before: tree{"o/1.out": "old", "o/a/2.out": "old", "o/a/2.out.stale": "older"}, force: true,
+			results: results{solved("1.in", "new"), timeout("a/2.in"), timeout("3.in")},
+			after:   tree{"o/1.out": "new", "o/a/2.out.stale": "old"},
+		},
+		"a verdict is refused, and replaces no answer": {
+			before: tree{"o/1.out": "judged"}, force: true,
+			results: results{unsolved("1.in", solvers.Wrong, "")},
+			after:   tree{"o/1.out": "judged"},
+			errors:  []string{"the batch was sent by check"},
 		},
 		"two puzzles never share a file": {
 			force:   true,

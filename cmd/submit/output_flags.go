@@ -67,6 +67,7 @@ func (f outputFlags) open(ctx context.Context, s settings, task solvers.Task, op
 	return o, nil
 }
 
+// withDeadline returns a context that ends at --deadline, if there is one.
 func (f outputFlags) withDeadline(ctx context.Context) (context.Context, context.CancelCauseFunc) {
 	ctx, stop := context.WithCancelCause(ctx)
 	if f.Deadline > 0 {

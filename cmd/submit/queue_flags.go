@@ -7,18 +7,19 @@ import (
 	"path/filepath"
 
 	"puzzleq/jobs"
+	"puzzleq/solvers"
 )
 
-// queueFlags say how a batch stands among others on a shared fleet.
+// queueFlags set a batch's share of a fleet, and its name there.
 type queueFlags struct {
 	Priority jobs.Priority `default:"normal" placeholder:"normal" help:"The batch's share of the workers: low, normal or high, as 1 to 4 to 16."`
 	Label    string        `placeholder:"TEXT" help:"What status calls the batch, if not the first path's base name."`
 }
 
-func (f queueFlags) describe(batch jobs.Batch, paths []string, s settings) jobs.Batch {
-	batch.Priority = f.Priority
-	if s.NATS.URL != nil { // nobody can look at a private broker
-		batch.Label, batch.Sender = cmp.Or(f.Label, baseName(paths[0])), sender()
+func (f queueFlags) newBatch(s settings, task solvers.Task, options solvers.Options, firstPath string) jobs.Batch {
+	batch := jobs.Batch{Task: task, Options: options, Priority: f.Priority}
+	if s.NATS.URL != nil { // status cannot reach a private broker
+		batch.Label, batch.Sender = cmp.Or(f.Label, baseName(firstPath)), sender()
 	}
 	return batch
 }
