@@ -191,13 +191,20 @@ func (c *collection) keep(f *file, m member) (err error) {
 func (c *collection) sendAll() error {
 	c.pairAll()
 	for id := fileID(1); int(id) < len(c.records) && c.ctx.Err() == nil; id++ {
+		if c.records[id].state == sent {
+			continue
+		}
 		f := c.file(id)
 		if f.state == refused && isSafe(f.name) {
 			f.name = fmt.Sprintf("%s (file %d)", f.name, id)
 		}
 		// An input's ending outweighs a partner, if the file holds a puzzle.
 		isAnswer := f.isAnswer() && f.role >= spareRole || f.role == answerRole && !f.byEnding
-		if f.state != sent && (f.state != pending || !isAnswer) {
+		switch {
+		case f.state != pending || !isAnswer:
+			c.put(c.taskFor(f))
+		case f.role == spareRole && c.wantsOwnAnswers() && c.formatIn(f, c.origin) != plain:
+			f.label = label{} // an archive is read, whatever its name
 			c.put(c.taskFor(f))
 		}
 	}

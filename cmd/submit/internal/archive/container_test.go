@@ -86,6 +86,8 @@ func TestAnInnerArchiveThatCannotBeReadWholeIsInvalid(t *testing.T) {
 		{"locked-names.7z", string(load(t, "testdata/locked-names.7z")), "encrypted"},
 		{"tests.rar", "", "cannot read .rar"}, {"rar", "Rar!\x1a\x07\x01\x00", "cannot read .rar"},
 		{"rar.exe", "MZ\x00Rar!\x1a\x07\x01\x00", "cannot read .rar"}, {"1.in.lz4", "", "cannot read .lz4"},
+		{"lzma", "\x5d\x00\x00\x80\x00", "cannot read .lzma"}, {"compress", "\x1f\x9d\x90", "cannot read .z"},
+		{"tests.run", "#!/bin/sh\ntail -n +3 $0 | tar xz; exit\n" + gzipped, "cannot read shell archive"},
 	} {
 		got, err := list(t, Options{Answers: true}, makeZip(t, []packed{{Name: c.name, Text: c.text}, {Name: "z.in"}}))
 		if must(t, err); len(got) != 2 || !strings.HasPrefix(got[0], "invalid "+c.name) || !strings.Contains(got[0][len(c.name)+8:], c.cause) {
@@ -231,4 +233,12 @@ func TestAnArchiveIsNeverTakenForAnAnswerUnread(t *testing.T) {
 	all := []packed{{Name: "in.zip", Text: inner}, {Name: "out.zip", Text: inner}, {Name: "in1", Text: inner}, {Name: "out1", Text: inner}}
 	expect(t, Options{Answers: true}, []string{makeZip(t, all)}, "in.zip/1.in = 1.in -> 1.out", "out.zip/1.in = 1.in -> 1.out",
 		"in1/1.in = 1.in -> 1.out", `invalid in1: an archive, so "out1" is the answer to no test`)
+}
+
+func TestAnArchiveIsNeverPassedOverAsASecondAnswer(t *testing.T) {
+	all := append(files("1.in", "1.out", "1.sol"), packed{Name: "1.diff", Text: testpack.Zip(t, files("2.in"))})
+	inEach(t, containers, func(t *testing.T, pack packFunc) {
+		t.Helper()
+		expect(t, Options{Answers: true}, []string{pack(t, all)}, "1.in = 1.in -> 1.out", "1.diff/2.in = 2.in")
+	})
 }

@@ -25,18 +25,25 @@ const (
 	bzip2Format    format = ".bz2"
 	xzFormat       format = ".xz"
 	zstdFormat     format = ".zst"
+	scriptFormat   format = "shell archive" // a script with a packed payload, as makeself writes
 )
 
 // foreignFormats may hold tests, but cannot be read.
 var foreignFormats = strings.Fields(`.rar .cab .arj .lzh .lha .ace .cpio .xar .iso .dmg .wim .deb .rpm .squashfs .zipx .z01
 	.lz .lz4 .lzo .lzma .br .sz .z .tlz .gpg .age`)
 
+// signatures start the foreign formats that package mimetype does not know.
+var signatures = map[format]string{
+	".lzma": "\x5d\x00\x00", ".z": "\x1f\x9d", ".lzo": "\x89LZO", ".sz": "\xff\x06\x00\x00sNaPpY",
+	".arj": "\x60\xea", ".squashfs": "hsqs", ".wim": "MSWIM",
+}
+
 func (f format) isCompression() bool {
 	return f == gzipFormat || f == bzip2Format || f == xzFormat || f == zstdFormat
 }
 
 func (f format) checkReadable() error {
-	if slices.Contains(foreignFormats, string(f)) {
+	if f == scriptFormat || slices.Contains(foreignFormats, string(f)) {
 		return fmt.Errorf("cannot read %s files: unpack it, or use zip, 7z or tar", f)
 	}
 	return nil
@@ -79,6 +86,11 @@ func formatOf(head []byte) format {
 			return f
 		}
 	}
+	for f, signature := range signatures {
+		if bytes.HasPrefix(head, []byte(signature)) {
+			return f
+		}
+	}
 	return plain
 }
 
@@ -93,6 +105,8 @@ func embeddedFormat(data []byte) format {
 		return sevenZipFormat
 	} else if bytes.Contains(data, []byte("Rar!\x1a\x07")) {
 		return ".rar"
+	} else if bytes.HasPrefix(data, []byte("#!")) {
+		return scriptFormat
 	}
 	return plain
 }

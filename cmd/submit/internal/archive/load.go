@@ -144,6 +144,13 @@ func (w *walk) loadAnswer(t *task) ([]byte, error) {
 	return data, nil
 }
 
+// formatIn tells the archive that a file is, if any, by its name and its start.
+// A failure to read it is left for whoever needs the content.
+func (w *walk) formatIn(f *file, from origin) format {
+	_, inner, _ := w.load(f, from, 0)
+	return inner
+}
+
 // load returns a file's content with any compression undone or, if it is an
 // archive, only its format.
 func (w *walk) load(f *file, from origin, limit solvers.Bytes) (data []byte, _ format, err error) {

@@ -59,9 +59,8 @@ func (s *Source) findRoot(path string) (root, error) {
 	if info.IsDir() {
 		r.form = folderForm
 	} else if info.Mode().IsRegular() {
-		// With no room for a puzzle, this reads only the start. A failure comes again later.
-		_, r.format, _ = (&walk{Source: s, ctx: context.Background()}).load(&file{content: diskFile(path)}, origin{}, 0)
-		if r.form, r.format = fileForm, cmp.Or(r.format, formatByName(path)); r.format != plain {
+		byContent := (&walk{Source: s, ctx: context.Background()}).formatIn(&file{content: diskFile(path)}, origin{})
+		if r.form, r.format = fileForm, cmp.Or(byContent, formatByName(path)); r.format != plain {
 			r.form = archiveForm
 		}
 	}
