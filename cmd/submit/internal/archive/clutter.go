@@ -82,7 +82,7 @@ func whyClutter(name string, l label) error {
 // whyClutterFolder looks at a path in lower case that ends in a slash.
 func whyClutterFolder(folders string) error {
 	above, inTestData := "", false // where ICPC lets a group of tests have any name
-	for folder := range strings.SplitSeq(folders, "/") {
+	for folder := range strings.SplitSeq(strings.TrimSuffix(folders, "/"), "/") {
 		switch reason := clutterFolders[folder]; {
 		case isHidden(folder):
 			return errHidden

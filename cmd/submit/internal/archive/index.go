@@ -2,6 +2,7 @@ package archive
 
 import (
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -30,6 +31,7 @@ type record struct {
 	state     state
 	role      role
 	hasAnswer bool
+	isLast    bool // of its family
 }
 
 func (f *file) isArchive() bool { return f.isPacked && formatByName(f.name) != plain }
@@ -69,9 +71,13 @@ func (w *walk) newIndex(suffix string) *index {
 	return &index{suffix: suffix, records: make([]record, 1), contents: []content{nil, spooled{spool: &w.spool}}, families: map[key]fileID{}}
 }
 
+func (ix *index) name(id fileID) string {
+	return ix.names.String()[ix.records[id-1].nameEnd:ix.records[id].nameEnd]
+}
+
 func (ix *index) file(id fileID) *file {
 	r := ix.records[id]
-	f := &file{id, ix.names.String()[ix.records[id-1].nameEnd:r.nameEnd], ix.contents[r.contentAt], r}
+	f := &file{id, ix.name(id), ix.contents[r.contentAt], r}
 	if kept, ok := f.content.(spooled); ok {
 		f.content = spooled{kept.spool, r.offset, r.size}
 	}
@@ -92,6 +98,10 @@ func (ix *index) store(files ...*file) {
 // add enters a file. With an error, the file belongs to no family.
 func (ix *index) add(name string, c content) (*file, error) {
 	l, k := labelOf(name, ix.suffix)
+	// Both double when they are full. Append alone would copy them five times over.
+	if ix.names.Grow(len(name)); len(ix.records) == cap(ix.records) {
+		ix.records = slices.Grow(ix.records, len(ix.records))
+	}
 	ix.names.WriteString(name)
 	f := &file{id: fileID(len(ix.records)), name: name, content: c, nameEnd: ix.names.Len(), label: l, partner: ix.families[k]}
 	ix.records = append(ix.records, record{})
@@ -99,13 +109,14 @@ func (ix *index) add(name string, c content) (*file, error) {
 		return f, errUnsafeName
 	}
 	for id, size := f.partner, 1; id != 0; id, size = ix.records[id].partner, size+1 {
-		if ix.file(id).name == name {
+		if ix.name(id) == name {
 			return f, errSameName
 		} else if size == maxFamily {
 			return f, errLargeFamily
 		}
 	}
-	ix.families[k] = f.id
+	ix.families[k], ix.records[f.partner].isLast, f.isLast = f.id, false, true
+	ix.store(f)
 	return f, nil
 }
 
@@ -113,8 +124,8 @@ func (ix *index) add(name string, c content) (*file, error) {
 func (ix *index) find(name string) *file {
 	_, k := labelOf(name, ix.suffix)
 	for id := ix.families[k]; id != 0; id = ix.records[id].partner {
-		if f := ix.file(id); f.name == name {
-			return f
+		if ix.name(id) == name {
+			return ix.file(id)
 		}
 	}
 	return nil

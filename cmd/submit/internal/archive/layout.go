@@ -61,6 +61,9 @@ var terms = []term{
 
 // termIndex returns a word's place in terms, or -1.
 func termIndex(text string) int {
+	if text == "" || !isLetter(text[0]) {
+		return -1
+	}
 	return slices.IndexFunc(terms, func(t term) bool { return len(text) == len(t.text) && strings.EqualFold(text, t.text) })
 }
 
@@ -115,9 +118,12 @@ func wordEnd(name string, start int) int {
 		end++
 	}
 	run := name[start:end]
+	if !letters || len(run) < len("input") {
+		return end
+	}
 	for _, long := range [...]string{"inputs", "input", "outputs", "output"} {
 		switch rest := len(run) - len(long); {
-		case rest < 0 || !letters:
+		case rest < 0:
 		case strings.EqualFold(run[:len(long)], long):
 			return start + len(long)
 		case strings.EqualFold(run[rest:], long):

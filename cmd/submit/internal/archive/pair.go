@@ -2,7 +2,6 @@ package archive
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -24,8 +23,11 @@ func (ix *index) family(last fileID, files []*file) []*file {
 // pairAll gives each possible input its answer, which uses up the families.
 func (ix *index) pairAll() {
 	var files []*file
-	for _, last := range slices.Sorted(maps.Values(ix.families)) { // in their order in memory
-		files = ix.family(last, files[:0])
+	for id, r := range ix.records {
+		if isAlone := r.partner == 0; !r.isLast || isAlone && r.state == sent {
+			continue
+		}
+		files = ix.family(fileID(id), files[:0])
 		hasTest := false
 		for _, f := range files {
 			if f.isAnswer() || f.role == answerRole {

@@ -31,6 +31,7 @@ type walk struct {
 	batches   chan<- []Entry
 	batch     []Entry
 	batchSize solvers.Bytes
+	delivered []Entry // the batch that the caller has, whose memory the next one takes
 
 	singles     map[string]bool   // the names of the files given one by one
 	beside      map[string]*index // the possible answers to those, by folder
@@ -165,5 +166,6 @@ func (w *walk) send(e *Entry) {
 // deliver hands the batch to the caller, who takes them until the walk ends.
 func (w *walk) deliver() {
 	w.batches <- w.batch
-	w.batch, w.batchSize = make([]Entry, 0, len(w.batch)), 0
+	clear(w.delivered) // the caller has finished with the batch before
+	w.batch, w.delivered, w.batchSize = w.delivered[:0], w.batch, 0
 }
