@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -14,15 +16,47 @@ const noBreakSpace = "\u00a0"
 // Decode turns a file into UTF-8 text with no byte order mark, in which a
 // no-break space is a space. Bytes that are not text stay, for a reader to
 // refuse by their place.
-func Decode(file []byte) ([]byte, error) { return decode(context.Background(), file) }
+func Decode(file []byte) ([]byte, error) {
+	return newDecoder(len(file)).decode(context.Background(), file)
+}
+
+// smallFile is the most that a pooled decoder takes. It covers a contest's files.
+const smallFile = 8 << 10
+
+var smallDecoders = sync.Pool{New: func() any { return newDecoder(smallFile) }}
+
+// decodeShared is [Decode], but may return file itself. So a small file that
+// decoding does not change costs no allocation.
+func decodeShared(ctx context.Context, file []byte) ([]byte, error) {
+	if len(file) > smallFile {
+		return newDecoder(len(file)).decode(ctx, file)
+	}
+	d := smallDecoders.Get().(*decoder)
+	defer smallDecoders.Put(d)
+	text, err := d.decode(ctx, file)
+	if bytes.Equal(text, file) {
+		return slices.Clip(file), err
+	}
+	return bytes.Clone(text), err
+}
+
+// A decoder decodes one file at a time, into its buffer.
+type decoder struct {
+	transformer transform.Transformer
+	buffer      []byte
+}
+
+func newDecoder(size int) *decoder {
+	return &decoder{unicode.BOMOverride(transform.Nop), NewBuffer(size + 1)}
+}
 
 // decode returns an [*UnfinishedError] if ctx ends during a large file.
-func decode(ctx context.Context, file []byte) ([]byte, error) {
-	decoder := unicode.BOMOverride(transform.Nop)
+func (d *decoder) decode(ctx context.Context, file []byte) ([]byte, error) {
+	transformer := d.transformer
 	if len(file) > pollBytes {
-		decoder = interruptible{decoder, ctx}
+		transformer = interruptible{transformer, ctx}
 	}
-	text, _, err := transform.Append(decoder, NewBuffer(len(file) + 1)[:0], file)
+	text, _, err := transform.Append(transformer, d.buffer[:0], file)
 	if _, stopped := errors.AsType[*UnfinishedError](err); stopped {
 		return nil, err
 	} else if err != nil {

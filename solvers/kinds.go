@@ -46,15 +46,17 @@ func (ks Kinds) Find(name Name) (Kind, error) {
 // Parse decodes a file, tells its kind and reads its puzzle. The name is set
 // whenever the kind could be told, even with an error.
 func (ks Kinds) Parse(file []byte, opts Options) (Name, Puzzle, error) {
-	return ks.parse(context.Background(), file, opts)
-}
-
-func (ks Kinds) parse(ctx context.Context, file []byte, opts Options) (Name, Puzzle, error) {
-	text, err := decode(ctx, file)
+	text, err := Decode(file)
 	if err != nil {
 		return "", nil, err
 	}
+	return ks.parse(context.Background(), file, text, opts)
+}
+
+// parse reads text, which is file decoded.
+func (ks Kinds) parse(ctx context.Context, file, text []byte, opts Options) (Name, Puzzle, error) {
 	var kind Kind
+	var err error
 	if opts.Kind == "" {
 		kind, err = ks.detect(text)
 	} else {

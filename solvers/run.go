@@ -64,7 +64,11 @@ func (ks Kinds) Run(ctx context.Context, req Request) (out Outcome) {
 		out.Kind, out.Elapsed = kind, time.Since(r.started)
 	}()
 
-	kind, puzzle, err := ks.parse(r.deadline, req.Input, req.Options)
+	var puzzle Puzzle
+	text, err := decodeShared(r.deadline, req.Input)
+	if err == nil {
+		kind, puzzle, err = ks.parse(r.deadline, req.Input, text, req.Options)
+	}
 	if err == nil && req.Board != 0 {
 		err = SelectBoard(r.deadline, puzzle, req.Board)
 	}
@@ -114,7 +118,7 @@ func (r *run) attempt(puzzle Puzzle, memory Bytes) (output []byte, err error) {
 		return puzzle.Solve(r.deadline, memory)
 	}
 	if r.answer == nil {
-		r.answer, err = decode(r.deadline, r.Answer)
+		r.answer, err = decodeShared(r.deadline, r.Answer)
 	}
 	if err != nil {
 		return nil, Unreadable(err)

@@ -126,3 +126,26 @@ func TestAFleetIsReadWithinItsLimits(t *testing.T) {
 		}
 	}
 }
+
+// An echo kind answers with its text, uncopied.
+type echo struct{ scripted }
+
+func (echo) Parse(text []byte, _ Options) (Puzzle, error) {
+	return scripted(func(context.Context, Bytes) ([]byte, error) { return text, nil }), nil
+}
+
+func TestLaterRunsChangeNoInputOrOutput(t *testing.T) {
+	long := strings.Repeat("x", smallFile)
+	files := []string{"!a b", "\ufeff!c d", "!e\u00a0f", "!g\u00a0h" + long, "!i j"}
+	wants := []string{"!a b", "!c d", "!e f", "!g h" + long, "!i j"}
+	var inputs, outputs [][]byte
+	for i, file := range files {
+		inputs = append(inputs, []byte(file))
+		outputs = append(outputs, Kinds{echo{}}.Run(t.Context(), Request{Input: inputs[i]}).Output)
+	}
+	for i, file := range files {
+		if string(inputs[i]) != file || string(outputs[i]) != wants[i] {
+			t.Errorf("%.9q has become %.9q, with the answer %.9q", file, inputs[i], outputs[i])
+		}
+	}
+}

@@ -7,9 +7,9 @@
 package battleship
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"puzzleq/solvers"
@@ -27,12 +27,14 @@ func (Kind) Name() solvers.Name { return "battleship" }
 // accepts tabs, which an editor may put for spaces, so that Parse points at them.
 func (Kind) Detect(text []byte) (misfit int, ok bool) {
 	for offset, char := range text {
-		if meanings[char] == 0 && char != '\n' && char != '\r' && char != '\t' {
+		if meanings[char] == 0 && !isLineEnd(char) && char != '\t' {
 			return offset, false
 		}
 	}
 	return 0, true
 }
+
+func isLineEnd(char byte) bool { return char == '\n' || char == '\r' }
 
 // Parse reads a map. It also refuses a fleet that is outside the limits.
 func (k Kind) Parse(text []byte, opts solvers.Options) (solvers.Puzzle, error) {
@@ -45,7 +47,7 @@ func (Kind) ParseContext(ctx context.Context, text []byte, opts solvers.Options)
 	if err != nil {
 		return nil, err
 	}
-	if opts.Kind == "" && len(bytes.TrimLeft(text, "\r\n")) == 0 {
+	if opts.Kind == "" && !slices.ContainsFunc(text, func(char byte) bool { return !isLineEnd(char) }) {
 		return nil, &solvers.InputError{Line: 1, Column: 1, Cause: "the file has only line ends; " +
 			"if it is a wholly lost Sea Battle map of 10 rows, pass --kind battleship"}
 	}

@@ -12,43 +12,47 @@ type domains struct {
 // can use, or false if it can prove that the ships do not fit.
 func (d *domains) propagate(open, marks squares, ships *shipCounts, allowed *[maxLength + 1]placements) (usable squares, ok bool) {
 	d.longest = ships.longest()
-	horizontal, vertical := open, open // the starts of lines of open squares
+	lines := startingOn(open) // of open squares, and of each length in turn
 	for length := 1; length <= d.longest; length++ {
-		b := &d.placements[length]
-		b[across], b[down] = horizontal.and(allowed[length][across]), vertical.and(allowed[length][down])
+		d.placements[length] = lines.and(allowed[length])
 		if ships[length] == 0 {
-			*b = placements{}
+			d.placements[length] = placements{}
 		}
-		horizontal, vertical = horizontal.and(horizontal.left()), vertical.and(vertical.up())
+		lines = lines.and(lines.back())
 	}
-	bounded := d.lines != nil
-	if bounded && !marks.empty() && !d.lines.prune(d, marks, ships) {
+	if d.lines != nil && (!d.lines.prune(d, marks, ships) || !d.haveRoom(ships)) {
 		return squares{}, false
 	}
 
-	// The ships of each length and more must fit the squares that they can use.
-	var (
-		need       demand
-		alternates squares
-	)
+	// Each step down in length spreads the longer ships over one more square.
+	var covered placements
+	for length := d.longest; length > 0; length-- {
+		if ships[length] > 0 && d.placements[length].empty() {
+			return squares{}, false
+		}
+		covered = covered.or(covered.forward()).or(d.placements[length])
+	}
+	usable = covered.starts()
+	return usable, marks.within(usable)
+}
+
+// haveRoom is false if, for some length, the ships that are at least so long
+// cannot fit the squares that they can use.
+func (d *domains) haveRoom(ships *shipCounts) bool {
+	var need demand
+	var usable, alternates squares
 	for length := d.longest; length > 0; length-- {
 		if ships[length] == 0 {
 			continue
 		}
-		if d.placements[length].empty() {
-			return squares{}, false
-		}
-		usable = usable.or(d.placements[length].squares(length))
-		if !bounded {
-			continue
-		}
 		need.add(length, int(ships[length]))
-		alternates = addAlternates(alternates, &d.placements[length], length)
+		usable = usable.or(d.placements[length].squares(length))
+		alternates = addAlternates(alternates, d.placements[length], length)
 		if !need.metBy(usable, alternates) {
-			return squares{}, false
+			return false
 		}
 	}
-	return usable, marks.within(usable)
+	return true
 }
 
 // A demand is what some ships take up, wherever they lie.
@@ -67,18 +71,17 @@ func (d *demand) add(length, count int) {
 // addAlternates adds the alternates of some positions. They are counted from the end,
 // but a ship of two squares uses its start if that is in the set already:
 // the fewer the alternates, the fewer the blocks that cover them.
-func addAlternates(alternates squares, b *placements, length int) squares {
-	horizontal, vertical := b[across], b[down]
+func addAlternates(alternates squares, p placements, length int) squares {
 	if length == 2 {
-		horizontal, vertical = horizontal.without(alternates), vertical.without(alternates)
+		p = p.without(startingOn(alternates))
 	}
 	for toEnd := length - 1; toEnd > 0; toEnd-- {
 		if toEnd%2 == 0 {
-			alternates = alternates.or(horizontal).or(vertical)
+			alternates = alternates.or(p.starts())
 		}
-		horizontal, vertical = horizontal.right(), vertical.down()
+		p = p.forward()
 	}
-	return alternates.or(horizontal).or(vertical)
+	return alternates.or(p.starts())
 }
 
 // metBy is false if there are too few corners or blocks. It counts the blocks

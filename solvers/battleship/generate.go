@@ -64,18 +64,18 @@ func randomLayout(rng *rand.Rand, fleet solvers.Fleet) (squares, error) {
 func scatter(rng *rand.Rand, fleet solvers.Fleet) (ships squares, ok bool) {
 	for _, length := range slices.Backward(slices.Sorted(slices.Values(fleet))) {
 		free := bay.without(ships.withNeighbours())
-		starts := placements{free, free}
+		starts := startingOn(free)
 		for range length - 1 {
 			starts = starts.and(starts.back())
 		}
 		if starts.empty() {
 			return squares{}, false
 		}
-		h := across
-		if rng.IntN(starts[across].count()+starts[down].count()) >= starts[across].count() {
-			h = down
+		direction, choices := across, starts.across
+		if rng.IntN(starts.count()) >= starts.across.count() {
+			direction, choices = down, starts.down
 		}
-		ships = ships.or(ship{pick(rng, starts[h], 1).first(), length, h}.squares())
+		ships = ships.or(ship{pick(rng, choices, 1).first(), length, direction}.squares())
 	}
 	return ships, true
 }

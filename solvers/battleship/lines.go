@@ -12,9 +12,9 @@ func lineStarts(marks squares) squares { return marks.without(marks.right()).wit
 
 func newLineCounts(marks squares) *lineCounts {
 	var counts lineCounts
-	counts[0][0] = placements{bay, bay}
+	counts[0][0] = startingOn(bay)
 	// The positions whose last square starts a line.
-	endOnLineStart := placements{lineStarts(marks), lineStarts(marks)}
+	endOnLineStart := startingOn(lineStarts(marks))
 	for length := 1; length <= maxLength; length++ {
 		shorter := &counts[length-1]
 		counts[length][0] = shorter[0]
@@ -33,12 +33,15 @@ func newLineCounts(marks squares) *lineCounts {
 // What they would then cover beyond the lines that there are is slack, and no
 // ship can fall short of the worst of those positions by more than that.
 func (c *lineCounts) prune(d *domains, marks squares, ships *shipCounts) bool {
+	if marks.empty() {
+		return true
+	}
 	slack := -lineStarts(marks).count()
 	var worst [maxLength + 1]int
 	for length := 1; length <= d.longest; length++ {
 		count := int(ships[length])
 		for n := 1; count > 0 && 2*n-1 <= length; n++ {
-			able := d.placements[length].shared(&c[length][n])
+			able := d.placements[length].and(c[length][n]).count()
 			slack += min(able, count)
 			if able >= count {
 				worst[length] = n

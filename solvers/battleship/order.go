@@ -33,17 +33,16 @@ func (o searchOrder) choose(d *domains, open, marks squares) ship {
 		}
 		return d.longestOver(open.and(column).first())
 	}
-	starts := &d.placements[d.longest]
-	return d.longestOver(starts[across].or(starts[down]).first())
+	return d.longestOver(d.placements[d.longest].starts().first())
 }
 
 // longestOver returns the longest ship that can cover an open square.
 func (d *domains) longestOver(p square) ship {
-	length := d.longest
-	for d.placements[length].shared(&placementsOver[p][length]) == 0 {
-		length--
+	for length := d.longest; ; length-- {
+		if over := d.placements[length].and(placementsOver[p][length]); !over.empty() {
+			return over.first(length)
+		}
 	}
-	return d.placements[length].and(placementsOver[p][length]).first(length)
 }
 
 // mostConstrained returns the mark that the fewest positions cover.
@@ -52,7 +51,7 @@ func (d *domains) mostConstrained(marks squares) (mark square) {
 	for p := range marks.all() {
 		ways := 0
 		for length := 1; length <= d.longest; length++ {
-			ways += d.placements[length].shared(&placementsOver[p][length])
+			ways += d.placements[length].and(placementsOver[p][length]).count()
 		}
 		if ways < fewest {
 			mark, fewest = p, ways

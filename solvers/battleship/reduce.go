@@ -1,6 +1,10 @@
 package battleship
 
-import "puzzleq/solvers"
+import (
+	"slices"
+
+	"puzzleq/solvers"
+)
 
 // A subproblem is what remains to be laid out.
 type subproblem struct {
@@ -21,19 +25,20 @@ func (p *puzzle) reduce() (subproblem, error) {
 	if err := checkStraight(p.marks); err != nil {
 		return subproblem{}, err
 	}
-	var lines shipCounts
-	for line := range p.marks.ships() {
-		lines[line.length]++
+	lines := slices.AppendSeq(make([]ship, 0, solvers.MaxShips), p.marks.ships())
+	var marked shipCounts
+	for _, line := range lines {
+		marked[line.length]++
 	}
 	fleet := countShips(p.fleet)
 	certain := maxLength // lines of this length or more are whole ships
-	for certain > 1 && lines[certain] == fleet[certain] {
+	for certain > 1 && marked[certain] == fleet[certain] {
 		certain--
 	}
 
 	rest := subproblem{ships: fleet, open: bay.without(p.water).without(p.marks.diagonals())}
 	canGrow := rest.open.without(p.marks).withNeighbours()
-	for line := range p.marks.ships() {
+	for _, line := range lines {
 		body := line.squares()
 		if line.length < certain && body.meets(canGrow) {
 			continue

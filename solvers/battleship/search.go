@@ -83,16 +83,13 @@ func (s *search) runBriefly(ctx context.Context, t subproblem, steps int64) sear
 // allowClearOfMarks allows the positions that have no mark just past either
 // end. One with a mark along its side needs a square that is not open.
 func (s *search) allowClearOfMarks() {
-	before, past := placements{s.marks.right(), s.marks.down()}, placements{s.marks, s.marks}
+	markBefore, markPast := startingOn(s.marks).forward(), startingOn(s.marks)
 	for length := range s.ships.longest() {
-		past = past.back()
-		s.allowed[length+1] = placements{
-			across: bay.without(before[across]).without(past[across]),
-			down:   bay.without(before[down]).without(past[down]),
-		}
+		markPast = markPast.back()
+		s.allowed[length+1] = startingOn(bay).without(markBefore).without(markPast)
 	}
 	// A single square has an end on each of its sides.
-	s.allowed[1] = placements{across: s.allowed[1][across].and(s.allowed[1][down])}
+	s.allowed[1] = placements{across: s.allowed[1].across.and(s.allowed[1].down)}
 }
 
 func (s *search) restart(order searchOrder, steps int64, open squares) searchResult {
@@ -143,9 +140,9 @@ func (s *search) placeWith(next ship, open squares) searchResult {
 }
 
 func (s *search) placeWithout(next ship, open squares) searchResult {
-	starts := &s.allowed[next.length][next.direction]
-	*starts = starts.without(only(next.start))
+	allowed := s.allowed[next.length]
+	s.allowed[next.length] = allowed.without(next.placement())
 	result := s.place(open)
-	*starts = starts.or(only(next.start))
+	s.allowed[next.length] = allowed
 	return result
 }

@@ -62,8 +62,12 @@ func (s squares) first() square {
 // all yields the squares in reading order.
 func (s squares) all() iter.Seq[square] {
 	return func(yield func(square) bool) {
-		for rest := s; !rest.empty() && yield(rest.first()); {
-			rest = rest.without(only(rest.first()))
+		for i, word := range [...]uint64{s.lo, s.hi} {
+			for ; word != 0; word &= word - 1 {
+				if !yield(square(64*i + bits.TrailingZeros64(word))) {
+					return
+				}
+			}
 		}
 	}
 }

@@ -16,10 +16,9 @@ import "math/bits"
 // Within a word y^64 is 0, so D^64 is 1, and dividing by D is multiplying by
 // D, D^2, D^4, D^8, D^16 and D^32: six passes over a strip.
 type chaser struct {
-	presses  grid   // of the last chase
-	residual vector // the lights that it left on, all in the last column
+	presses grid // of the last chase
 
-	neighbours [][]rowPair // for each d and row, the rows at distance d
+	neighbours [maxPasses][]rowPair // for each d and row, the rows at distance d
 	// These two have a word for each row, and then a zero for the border.
 	work, spare []uint64
 	// carry holds, for each row, the presses in the next strip's first column
@@ -31,12 +30,10 @@ type rowPair struct{ above, below uint32 }
 
 func newChaser(s shape) chaser {
 	c := chaser{
-		presses:    newGrid(s),
-		residual:   newVector(s.height),
-		neighbours: make([][]rowPair, max(1, passes(s.stripWidth(0)))),
-		work:       make([]uint64, s.height+1),
-		spare:      make([]uint64, s.height+1),
-		carry:      make([]uint64, s.height),
+		presses: newGrid(s),
+		work:    make([]uint64, s.height+1),
+		spare:   make([]uint64, s.height+1),
+		carry:   make([]uint64, s.height),
 	}
 	for pass := range c.neighbours {
 		d := 1 << pass
@@ -47,6 +44,8 @@ func newChaser(s shape) chaser {
 	}
 	return c
 }
+
+const maxPasses = 6 // for a strip of full width
 
 // passes counts the powers of D that a strip needs.
 func passes(width int) int { return bits.Len(uint(width - 1)) }
@@ -66,7 +65,7 @@ func mirrored(i, n int) uint32 {
 	return uint32(i)
 }
 
-// chase sets presses and residual, given the presses of the first column.
+// chase sets presses, given the presses of the first column.
 func (c *chaser) chase(lights grid, start vector) {
 	for row := range c.carry {
 		c.carry[row] = start.bit(row)
@@ -74,11 +73,14 @@ func (c *chaser) chase(lights grid, start vector) {
 	for k := range lights.strips() {
 		c.chaseStrip(c.presses.strip(k), lights.strip(k), lights.stripWidth(k))
 	}
-	clear(c.residual)
-	for row, carry := range c.carry {
-		c.residual.addBit(row, carry&1)
-	}
 }
+
+// residual sets v to the lights that the last chase left on, which are all in
+// the last column.
+func (c *chaser) residual(v vector) { v.setBits(c.carry, 0) }
+
+// lastPresses sets v to the last chase's presses in the last column.
+func (c *chaser) lastPresses(v vector) { v.setBits(c.carry, 1) }
 
 // chaseDark chases on a board with no light on.
 func (c *chaser) chaseDark(start vector) {

@@ -13,8 +13,11 @@ func (Kind) Detect(text []byte) (misfit int, ok bool) {
 	if misfit < 0 {
 		return 0, true
 	}
-	second, _ := firstLine(text[offset+len(first):])
-	if oneNumber := isBlank(first[m.end:]); oneNumber && countLights(second) > 0 || !oneNumber && countLights(first) > 0 {
+	row := first
+	if oneNumber := isBlank(first[m.end:]); oneNumber {
+		row, _ = firstLine(text[offset+len(first):])
+	}
+	if countLights(row) > 0 {
 		return 0, true
 	}
 	return offset + misfit, false

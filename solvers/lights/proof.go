@@ -10,25 +10,22 @@ import (
 	"puzzleq/solvers"
 )
 
-// findProof looks, after a chase, for a quiet pattern with an odd number of
-// lights on, and sets presses to it.
+// findProof looks, in the residual of a chase, for a quiet pattern with an odd
+// number of lights on, and sets presses to it.
 //
 // A quiet pattern toggles each light an even number of times. The press matrix
 // is symmetric, so each press toggles an even number of the pattern's cells. An
 // odd number on therefore stays odd, and shows in the residual of any chase. If
 // no pattern has one, the equations have a solution, again by symmetry.
-func (s *solver) findProof() bool {
-	i := slices.IndexFunc(s.quiet, s.residual.dot)
+func (s *solver) findProof(residual vector) bool {
+	i := slices.IndexFunc(s.quiet, residual.dot)
 	if i < 0 {
 		return false
 	}
 	// The proof is the quiet pattern whose last column is quiet[i]. It is the
 	// mirror image of the one whose first column is, so it starts where that ends.
 	s.chaseDark(s.quiet[i])
-	clear(s.temp)
-	for row, carry := range s.carry {
-		s.temp.addBit(row, carry>>1)
-	}
+	s.lastPresses(s.temp)
 	s.chaseDark(s.temp)
 	return true
 }

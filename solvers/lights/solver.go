@@ -26,25 +26,27 @@ import (
 // Every step costs O(mn/64) word operations.
 type solver struct {
 	chaser
-	gcd    vector
-	factor vector   // times U_m(s + 1), it gives the gcd
-	quiet  []vector // first columns of a basis of the quiet patterns
-	batch  *batch   // made by the first exhaustive search
+	*congruence // of the present width
 
 	start      vector // the first column of a solution
-	one        vector // the column that stands for the polynomial 1
 	temp, rest vector // scratch
+
+	byWidth [wordBits]*congruence // of the small boards that it has solved
 }
 
-// idleSolvers pools solvers of small shapes, which cost more to set up than to use.
-var idleSolvers [wordBits][wordBits]sync.Pool
-
-func poolFor(s shape) *sync.Pool {
-	if max(s.height, s.width) > wordBits {
-		return nil
-	}
-	return &idleSolvers[s.height-1][s.width-1]
+// A congruence is the part of the equations that depends only on a board's shape.
+type congruence struct {
+	gcd    vector
+	factor vector   // the column whose polynomial, times U_m(s + 1), gives the gcd
+	quiet  []vector // first columns of a basis of the quiet patterns
+	batch  *batch   // made by the first exhaustive search
 }
+
+// idleSolvers pools solvers of small boards, which cost more to set up than to
+// use. Each is for one height, and any width that fits a word.
+var idleSolvers [wordBits]sync.Pool
+
+func (s shape) isSmall() bool { return max(s.height, s.width) <= wordBits }
 
 // solverBytes bounds a solver's memory: its presses, its quiet patterns, which
 // take about as much at most, and its tables of rows.
@@ -58,48 +60,65 @@ func (s *solver) bytes() solvers.Bytes {
 }
 
 // solverFor returns a solver for the caller to release.
-func solverFor(s shape, memory solvers.Bytes) (*solver, error) {
-	if need := solverBytes(s); need > memory {
+func solverFor(sh shape, memory solvers.Bytes) (*solver, error) {
+	if need := solverBytes(sh); need > memory {
 		return nil, &solvers.UnfinishedError{Need: need, Progress: "the board is read, but not solved"}
 	}
-	if pool := poolFor(s); pool != nil {
-		if used, ok := pool.Get().(*solver); ok {
-			return used, nil
-		}
+	if !sh.isSmall() {
+		return newSolver(sh), nil
 	}
-	return newSolver(s), nil
+	s, ok := idleSolvers[sh.height-1].Get().(*solver)
+	if !ok {
+		return newSolver(sh), nil
+	}
+	s.presses.shape = sh
+	if s.congruence = s.byWidth[sh.width-1]; s.congruence == nil {
+		s.congruence = s.newCongruence()
+	}
+	return s, nil
 }
 
 func (s *solver) release() {
-	if pool := poolFor(s.presses.shape); pool != nil {
-		pool.Put(s)
+	if sh := s.presses.shape; sh.isSmall() {
+		s.byWidth[sh.width-1] = s.congruence
+		idleSolvers[sh.height-1].Put(s)
 	}
 }
 
 func newSolver(sh shape) *solver {
 	n := sh.height
-	s := &solver{chaser: newChaser(sh), start: newVector(n), one: newVector(n), temp: newVector(n), rest: newVector(n)}
-	s.one.addBit(0, 1)
+	s := &solver{chaser: newChaser(sh), start: newVector(n), temp: newVector(n), rest: newVector(n)}
+	s.congruence = s.newCongruence()
+	return s
+}
+
+func (s *solver) newCongruence() *congruence {
+	n := s.presses.height
+	unit := func(k int) vector {
+		v := newVector(n)
+		v.addBit(k, 1)
+		return v
+	}
+	cell0 := unit(0) // the column that stands for the polynomial 1
 
 	um, un := newVector(n), newVector(n)
-	s.chaseDark(s.one) // leaves U_m(S + I) applied to cell 0
-	um.setPolynomial(s.residual, s.temp)
-	s.rest.addBit(n, 1)
-	un.setPolynomial(s.rest, s.temp)
+	s.chaseDark(cell0)
+	s.residual(s.rest) // U_m(S + I) applied to cell 0
+	um.setPolynomial(s.rest, s.temp)
+	un.setPolynomial(unit(n), s.temp)
 
-	var cofactor vector
-	s.gcd, s.factor, cofactor = euclid(um, un)
+	gcd, factor, cofactor := euclid(um, un)
+	c := &congruence{gcd: gcd, factor: newVector(n), quiet: make([]vector, gcd.degree())}
+	c.factor.setProduct(factor, cell0, n)
 
 	// The basis is the cofactor times 1, s, s^2 and so on.
-	s.quiet = make([]vector, s.gcd.degree())
-	times, column, justS := cofactor, s.one, newVector(n)
-	justS.addBit(1, 1)
-	for i := range s.quiet {
-		s.quiet[i] = newVector(n)
-		s.quiet[i].setProduct(times, column, n)
-		times, column = justS, s.quiet[i]
+	times, column, justS := cofactor, cell0, unit(1)
+	for i := range c.quiet {
+		c.quiet[i] = newVector(n)
+		c.quiet[i].setProduct(times, column, n)
+		times, column = justS, c.quiet[i]
 	}
-	return s
+	return c
 }
 
 // solve sets presses to a solution. It is a shortest one if that is asked for,
@@ -121,12 +140,13 @@ func (s *solver) solve(ctx context.Context, memory solvers.Bytes, lights grid, f
 func (s *solver) findStart(lights grid) error {
 	clear(s.start)
 	s.chase(lights, s.start)
-	if s.findProof() {
+	residual, r, quotient := s.start, s.rest, s.temp
+	s.residual(residual)
+	if s.findProof(residual) {
 		return unsolvable(lights, s.presses)
 	}
-	s.rest.setPolynomial(s.residual, s.temp)
-	s.temp.divide(s.rest, s.gcd)
-	s.rest.setProduct(s.temp, s.one, lights.height)
-	s.start.setProduct(s.factor, s.rest, lights.height)
+	r.setPolynomial(residual, s.temp)
+	quotient.divide(r, s.gcd)
+	s.start.setProduct(quotient, s.factor, lights.height)
 	return nil
 }

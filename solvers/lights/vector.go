@@ -1,6 +1,9 @@
 package lights
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A vector is a row of bits, added without carries. It stands for a column of
 // cells, with bit k for row k, or for a polynomial over GF(2), with bit k for
@@ -13,6 +16,17 @@ func newVector(n int) vector { return make(vector, n/wordBits+1) }
 func (v vector) bit(k int) uint64 { return v[uint(k)/wordBits] >> (uint(k) % wordBits) & 1 }
 
 func (v vector) addBit(k int, bit uint64) { v[uint(k)/wordBits] ^= bit << (uint(k) % wordBits) }
+
+// setBits sets each bit k of v to the given bit of words[k].
+func (v vector) setBits(words []uint64, bit uint) {
+	for i := range v {
+		var gathered uint64
+		for _, word := range slices.Backward(words[i*wordBits : min((i+1)*wordBits, len(words))]) {
+			gathered = gathered<<1 | word>>bit&1
+		}
+		v[i] = gathered
+	}
+}
 
 // degree returns the highest bit that is set, or -1.
 func (v vector) degree() int {

@@ -37,7 +37,7 @@ func (Kind) Detect(text []byte) (misfit int, ok bool) {
 		switch char := text[offset]; {
 		case char == '\n' && ok:
 			return 0, true
-		case char == '.' || char == '\n' || char == '\r' || isSpace(char):
+		case neutral[char]:
 		case symbols[char] == foreign:
 			return offset, false
 		default:
@@ -46,6 +46,9 @@ func (Kind) Detect(text []byte) (misfit int, ok bool) {
 	}
 	return 0, ok
 }
+
+// neutral marks the characters that a Sea Battle map may have too.
+var neutral = [256]bool{'.': true, ' ': true, '\t': true, '\r': true, '\n': true}
 
 // Parse reads a file of boards.
 func (k Kind) Parse(text []byte, opts solvers.Options) (solvers.Puzzle, error) {
