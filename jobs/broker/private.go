@@ -31,8 +31,10 @@ func Private() (*Broker, error) {
 	// The server needs the folder no longer, and a kill would leave it behind.
 	_ = release() // Close tries again
 	b := &Broker{close: func() error {
+		// With its consumers gone, the server does not pause 50 ms for their clients to hear of it.
+		err := srv.DisableJetStream()
 		stop(srv)
-		return release()
+		return errors.Join(err, release())
 	}}
 	b.server.Store(srv)
 	return b, nil
