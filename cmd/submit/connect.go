@@ -85,26 +85,30 @@ func (f brokerFlags) dial(ctx context.Context, s settings, which jobs.Config, cl
 	return session{Client: jobs.NewClient(queue, client), conn: conn}, nil
 }
 
-// forEach passes each result on. It returns as soon as they end in an error, by
-// when their batch is closed, and does not wait for a read of a pipe to end.
-func forEach(results jobs.Results, each func(jobs.Result)) error {
+// forEach passes each result on, in one variable that it reuses. It returns as
+// soon as the results end in an error, by when their batch is closed. Their
+// iterator may return much later, if it is reading a pipe.
+func forEach(results jobs.Results, each func(*jobs.Result)) error {
 	ended := make(chan error, 1)
 	go func() {
-		for result, err := range results {
+		var result jobs.Result
+		var err error
+		for result, err = range results {
 			if err != nil {
 				ended <- err
 				return
 			}
-			each(result)
+			each(&result)
 		}
 		ended <- nil
 	}()
 	return fromQueue(<-ended)
 }
 
-// detach likewise gives up on a read of a pipe, soon after ctx ends.
+// detach is [jobs.Client.Detach], but returns soon after ctx ends even if all is
+// still reading a pipe.
 func (s session) detach(ctx context.Context, batch jobs.Batch, all jobs.Jobs) (jobs.BatchID, error) {
-	const closing = time.Second / 2
+	const closing = time.Second / 2 // for Detach to close its batch
 	var id jobs.BatchID
 	ended := make(chan error, 2)
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(closing, func() { ended <- context.Cause(ctx) }) })()

@@ -24,7 +24,7 @@ type output struct {
 	inOrder  *report.ReorderBuffer // calls report
 	reporter report.Reporter
 
-	// These need to hear of jobs as well as results.
+	// These are told of jobs as well as results.
 	console *report.Terminal
 	plain   *report.Listing     // nil unless answers go to standard output
 	files   *report.AnswerFiles // nil without --out
@@ -72,6 +72,7 @@ func sourceOf(name, file string) report.Source {
 	return report.Source{Path: file, Archive: path.Base(name) != filepath.Base(file)}
 }
 
+// expect prepares the reporters for the result of a job that is about to be sent.
 func (o *output) expect(index int, job jobs.Job) {
 	o.inOrder.WaitForRoom()
 	if o.page != nil {
@@ -92,23 +93,24 @@ func (o *output) setTotal(total int) {
 	}
 }
 
-// add takes a result from any goroutine, in any order.
+// add takes a result from any goroutine, in any order: from the cache, or from
+// a tested program. The queue gives each result to arrived and later to addInOrder.
 func (o *output) add(result jobs.Result) {
-	o.arrived(result)
-	o.abortOn(o.inOrder.Add(result))
+	o.arrived(&result)
+	o.abortOn(o.inOrder.Add(&result))
 }
 
-// arrived does the part of add that does not wait for earlier results.
-func (o *output) arrived(result jobs.Result) {
+// arrived writes a result's answer file, which waits for no earlier result.
+func (o *output) arrived(result *jobs.Result) {
 	if o.files != nil {
 		o.abortOn(o.files.Arrived(result))
 	}
 }
 
-// addInOrder does the rest, for a result that no earlier one will follow.
-func (o *output) addInOrder(result jobs.Result) { o.abortOn(o.inOrder.AddNow(result)) }
+// addInOrder reports a result that no earlier one will follow.
+func (o *output) addInOrder(result *jobs.Result) { o.abortOn(o.inOrder.AddNow(result)) }
 
-func (o *output) report(result jobs.Result) error {
+func (o *output) report(result *jobs.Result) error {
 	if o.failed = o.failed || !result.Status.OK(); o.failed && o.failFast {
 		o.stop(errFailFast)
 	}

@@ -65,7 +65,8 @@ func (f batchFlags) run(ctx context.Context, s settings, task solvers.Task, read
 // send takes what it can from the cache, and the rest from workers.
 func (f batchFlags) send(s settings, batch jobs.Batch, tests *tests, cached *cache.Cache, out *output) error {
 	client := jobs.ClientConfig{KeepArrived: true, OnArrival: func(result jobs.Result) error {
-		out.arrived(cached.Store(result))
+		cached.Store(&result)
+		out.arrived(&result)
 		return nil
 	}}
 	queue, err := f.Broker.connect(out.running, s, client, out.console.Notice)
@@ -75,7 +76,10 @@ func (f batchFlags) send(s settings, batch jobs.Batch, tests *tests, cached *cac
 	defer queue.close()
 	batch.Stop = out.stopped.Done()
 	results := queue.Run(out.running, batch, cached.Misses(out.jobs(tests), out.add))
-	return forEach(results, func(result jobs.Result) { out.addInOrder(cached.Renumber(result)) })
+	return forEach(results, func(result *jobs.Result) {
+		cached.Renumber(result)
+		out.addInOrder(result)
+	})
 }
 
 func (f batchFlags) detach(ctx context.Context, s settings, batch jobs.Batch, tests *tests, files answerFlags) error {

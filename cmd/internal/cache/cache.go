@@ -105,10 +105,10 @@ func (c *Cache) lookUp(key fingerprint, job jobs.Job) (solvers.Outcome, bool) {
 }
 
 // Store keeps the outcome of a miss if its worker computed it for that job,
-// with these solvers. It returns the result with its index among all jobs.
-func (c *Cache) Store(result jobs.Result) jobs.Result {
+// with these solvers. It changes the result's index to that among all jobs.
+func (c *Cache) Store(result *jobs.Result) {
 	if c == nil {
-		return result
+		return
 	}
 	c.mu.Lock()
 	job := c.misses[result.Index-c.first]
@@ -120,20 +120,18 @@ func (c *Cache) Store(result jobs.Result) jobs.Result {
 		}
 	}
 	result.Index = job.index
-	return result
 }
 
-// Renumber returns the result of a miss with its index among all jobs, and
+// Renumber changes the index of a miss's result to that among all jobs, and
 // forgets the misses before it.
-func (c *Cache) Renumber(result jobs.Result) jobs.Result {
+func (c *Cache) Renumber(result *jobs.Result) {
 	if c == nil {
-		return result
+		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.misses, c.first = c.misses[result.Index-c.first:], result.Index
 	result.Index = c.misses[0].index
-	return result
 }
 
 // Close finishes storing, and returns how many results came from the cache.

@@ -36,10 +36,12 @@ func run(t *testing.T, dir string, batch jobs.Batch, worker jobs.Handler, all ..
 		must(t, err)
 		request := solvers.Request{Task: batch.Task, Options: batch.Options, Input: job.Input, Answer: job.Answer}
 		result := jobs.Result{Index: sent, Outcome: worker(t.Context(), request)}
-		if stored := cache.Store(result); stored.Index != cache.Renumber(result).Index {
+		arrived := result
+		cache.Store(&arrived)
+		if cache.Renumber(&result); arrived.Index != result.Index {
 			t.Errorf("Store and Renumber disagree on miss %d", sent)
 		}
-		keep(cache.Renumber(result))
+		keep(result)
 		sent++
 	}
 	if !slices.EqualFunc(got, all, func(output string, job jobs.Job) bool { return output == string(job.Input) }) {

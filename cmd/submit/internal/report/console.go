@@ -63,8 +63,8 @@ func (t *Terminal) Notice(text string) {
 }
 
 // Add implements [Reporter].
-func (t *Terminal) Add(result jobs.Result) error {
-	t.tally.add(&result)
+func (t *Terminal) Add(result *jobs.Result) error {
+	t.tally.add(result)
 	t.bar.done.Add(1)
 	if !t.tally.shouldList(result.Status) {
 		t.opts.Annotate.take(result.Index)

@@ -50,7 +50,7 @@ func (f *AnswerFiles) Reserve(name string) {
 }
 
 // Arrived takes results in any order.
-func (f *AnswerFiles) Arrived(result jobs.Result) error {
+func (f *AnswerFiles) Arrived(result *jobs.Result) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.dir == nil || result.Index >= f.reserved {
@@ -62,7 +62,7 @@ func (f *AnswerFiles) Arrived(result jobs.Result) error {
 }
 
 // Add implements [Reporter].
-func (f *AnswerFiles) Add(result jobs.Result) error {
+func (f *AnswerFiles) Add(result *jobs.Result) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	switch {
@@ -74,7 +74,7 @@ func (f *AnswerFiles) Add(result jobs.Result) error {
 	return f.write(result, f.dir.reserve(f.answerName(result.Name)))
 }
 
-func (f *AnswerFiles) write(result jobs.Result, refusal error) error {
+func (f *AnswerFiles) write(result *jobs.Result, refusal error) error {
 	c := change{order: result.Index, name: f.answerName(result.Name), content: result.Output, stale: result.Status != solvers.Solved}
 	return f.dir.submit(c, refusal)
 }

@@ -18,7 +18,7 @@ var position = regexp.MustCompile(`^line (\d+)(?:, column (\d+))?: `)
 
 // annotation turns a problem's line into the workflow command with which
 // GitHub Actions logs that line and marks the file.
-func annotation(line string, result jobs.Result, sources *Sources) string {
+func annotation(line string, result *jobs.Result, sources *Sources) string {
 	properties := "title=" + commandProperty.Replace(Text(string(result.Status)))
 	if file, exact := sources.fileOf(result); file != "" {
 		properties += ",file=" + commandProperty.Replace(Text(file))

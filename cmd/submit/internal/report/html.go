@@ -75,16 +75,16 @@ func HTML(path string, kinds solvers.Kinds, opts solvers.Options) (*Page, error)
 func (p *Page) Keep(index int, input []byte) { p.inputs.put(index, input) }
 
 // Add implements [Reporter].
-func (p *Page) Add(result jobs.Result) error {
-	p.tally.add(&result)
-	p.times.add(&result)
-	p.rank(&result)
+func (p *Page) Add(result *jobs.Result) error {
+	p.tally.add(result)
+	p.times.add(result)
+	p.rank(result)
 	listed := p.tally.shouldList(result.Status)
 	if listed && len(p.problems) < maxProblems {
-		p.problems = append(p.problems, newEntry(&result))
+		p.problems = append(p.problems, newEntry(result))
 	}
 	if input, ok := p.inputs.take(result.Index); ok && (listed || result.Status.OK()) {
-		p.gallery.offer(&result, input)
+		p.gallery.offer(result, input)
 	}
 	return nil
 }

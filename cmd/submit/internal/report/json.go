@@ -20,7 +20,7 @@ func JSON(w io.Writer) Reporter {
 
 type jsonLines struct{ stream }
 
-func (j *jsonLines) Add(result jobs.Result) error {
+func (j *jsonLines) Add(result *jobs.Result) error {
 	return j.record(func() {
 		j.field(`{"name":`, result.Name)
 		j.field(`,"kind":`, string(result.Kind))
@@ -43,8 +43,12 @@ func (j *jsonLines) field(key, value string) {
 	}
 }
 
-// longField quotes a value piece by piece, so that it is never copied whole.
+// longField quotes a large value piece by piece, so that it is never copied whole.
 func (j *jsonLines) longField(key string, value []byte) {
+	if len(value) <= streamBuffer {
+		j.buf = appendQuoted(append(j.buf, key...), value)
+		return
+	}
 	j.text(key, `"`)
 	for len(value) > 0 {
 		start, end := len(j.buf), pieceLength(value)

@@ -47,13 +47,13 @@ type junit struct {
 	morePasses, moreProblems tally // past the limits
 }
 
-func (j *junit) Add(result jobs.Result) error {
+func (j *junit) Add(result *jobs.Result) error {
 	file, _ := j.sources.fileOf(result)
 	switch ok := result.Status.OK(); {
 	case ok && j.cases.Len() >= junitPassLimit:
-		j.morePasses.add(&result)
+		j.morePasses.add(result)
 	case j.cases.Len() >= junitProblemLimit:
-		j.moreProblems.add(&result)
+		j.moreProblems.add(result)
 	default:
 		j.addCase(result.Name, file, result.Outcome)
 	}

@@ -29,10 +29,10 @@ func (l *Listing) Several() {
 }
 
 // Add implements [Reporter].
-func (l *Listing) Add(result jobs.Result) error {
+func (l *Listing) Add(result *jobs.Result) error {
 	return l.out.record(func() {
 		if !l.several && l.first == nil {
-			l.first = new(result)
+			l.first = new(*result)
 			return
 		}
 		l.startHeadings()
@@ -47,7 +47,7 @@ func (l *Listing) Close(end End) error {
 		if end.Err != nil {
 			l.startHeadings()
 		} else if l.first != nil {
-			l.list(*l.first)
+			l.list(l.first)
 			l.first = nil
 		}
 	})
@@ -57,12 +57,12 @@ func (l *Listing) Close(end End) error {
 func (l *Listing) startHeadings() {
 	l.several = true
 	if l.first != nil {
-		l.list(*l.first)
+		l.list(l.first)
 		l.first = nil
 	}
 }
 
-func (l *Listing) list(result jobs.Result) {
+func (l *Listing) list(result *jobs.Result) {
 	if result.Status != solvers.Solved {
 		return
 	}

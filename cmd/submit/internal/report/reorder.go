@@ -17,30 +17,33 @@ const (
 // A ReorderBuffer takes results in any order, from any goroutine, and passes
 // them to a function in input order, one at a time. It returns that function's
 // first error once, and drops all results after that or after Flush.
+//
+// The queue orders its own results. This merges in those from the cache, and
+// orders those of a tested program's parallel runs.
 type ReorderBuffer struct {
-	deliver func(jobs.Result) error
+	deliver func(*jobs.Result) error
 
 	mu      sync.Mutex
 	next    int                 // the index that is due
-	waiting map[int]jobs.Result // by index
+	waiting map[int]*jobs.Result // by index
 	size    atomic.Int64        // of waiting
 	shrunk  sync.Cond
 	ended   bool
 }
 
 // NewReorderBuffer starts at index 0.
-func NewReorderBuffer(deliver func(jobs.Result) error) *ReorderBuffer {
-	b := &ReorderBuffer{deliver: deliver, waiting: map[int]jobs.Result{}}
+func NewReorderBuffer(deliver func(*jobs.Result) error) *ReorderBuffer {
+	b := &ReorderBuffer{deliver: deliver, waiting: map[int]*jobs.Result{}}
 	b.shrunk.L = &b.mu
 	return b
 }
 
 // Add passes a result on as soon as all before it have been.
-func (b *ReorderBuffer) Add(result jobs.Result) error {
+func (b *ReorderBuffer) Add(result *jobs.Result) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if result.Index > b.next {
-		b.waiting[result.Index] = result
+		b.waiting[result.Index] = new(*result)
 		b.size.Add(sizeOf(result))
 		return nil
 	}
@@ -48,7 +51,8 @@ func (b *ReorderBuffer) Add(result jobs.Result) error {
 }
 
 // AddNow is Add for a caller who knows that no earlier result is still to come.
-func (b *ReorderBuffer) AddNow(result jobs.Result) error {
+// It skips any gap, so the results of a run that ends early are not held.
+func (b *ReorderBuffer) AddNow(result *jobs.Result) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for ; b.next < result.Index; b.next++ {
@@ -87,7 +91,7 @@ func (b *ReorderBuffer) Flush() error {
 }
 
 // pass reports the result that is due, and those that waited only for it.
-func (b *ReorderBuffer) pass(result jobs.Result) error {
+func (b *ReorderBuffer) pass(result *jobs.Result) error {
 	for ok := true; ok; result, ok = b.take(b.next) {
 		b.next++
 		if err := b.report(result); err != nil {
@@ -97,7 +101,7 @@ func (b *ReorderBuffer) pass(result jobs.Result) error {
 	return nil
 }
 
-func (b *ReorderBuffer) take(index int) (jobs.Result, bool) {
+func (b *ReorderBuffer) take(index int) (*jobs.Result, bool) {
 	result, ok := b.waiting[index]
 	if ok {
 		delete(b.waiting, index)
@@ -107,7 +111,7 @@ func (b *ReorderBuffer) take(index int) (jobs.Result, bool) {
 	return result, ok
 }
 
-func (b *ReorderBuffer) report(result jobs.Result) error {
+func (b *ReorderBuffer) report(result *jobs.Result) error {
 	if b.ended {
 		return nil
 	}
@@ -123,6 +127,6 @@ func (b *ReorderBuffer) end() {
 	b.shrunk.Broadcast()
 }
 
-func sizeOf(result jobs.Result) int64 {
+func sizeOf(result *jobs.Result) int64 {
 	return int64(resultOverhead + len(result.Name) + len(result.Output) + len(result.Reason))
 }

@@ -18,9 +18,10 @@ import (
 // A Reporter turns a run's results into one output. Its methods are called
 // one at a time.
 type Reporter interface {
-	// Add takes each result once, in input order, and may keep its Output. A
-	// run that ends early may leave gaps. After an error only Close may follow.
-	Add(jobs.Result) error
+	// Add takes each result once, in input order. It may keep the result's
+	// Output, but not the pointer. A run that ends early may leave gaps. After an
+	// error only Close may follow.
+	Add(*jobs.Result) error
 
 	// Close completes the output. It is called once, however the run ended.
 	Close(End) error
@@ -40,7 +41,7 @@ func All(reporters ...Reporter) Reporter { return all(reporters) }
 
 type all []Reporter
 
-func (a all) Add(result jobs.Result) (failed error) {
+func (a all) Add(result *jobs.Result) (failed error) {
 	for _, reporter := range a {
 		if err := reporter.Add(result); err != nil {
 			failed = errors.Join(failed, err)

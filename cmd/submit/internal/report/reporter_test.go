@@ -31,7 +31,7 @@ func unsolved(name string, status solvers.Status, reason string) jobs.Result {
 func run(r Reporter, end End, results ...jobs.Result) (err error) {
 	for i, result := range results {
 		result.Index = i
-		if err = r.Add(result); err != nil {
+		if err = r.Add(&result); err != nil {
 			break
 		}
 	}
@@ -69,13 +69,13 @@ type spy struct {
 	adds, closes int
 }
 
-func (s *spy) Add(jobs.Result) error { s.adds++; return s.err }
+func (s *spy) Add(*jobs.Result) error { s.adds++; return s.err }
 func (s *spy) Close(End) error       { s.closes++; return s.err }
 
 func TestAllGoesOnPastAReporterThatFails(t *testing.T) {
 	broken, sound := &spy{err: errLost}, &spy{}
 	both := All(broken, sound)
-	if err := both.Add(solved("a", "")); !errors.Is(err, errLost) {
+	if err := both.Add(new(solved("a", ""))); !errors.Is(err, errLost) {
 		t.Errorf("Add: %v", err)
 	}
 	if err := both.Close(End{}); !errors.Is(err, errLost) {

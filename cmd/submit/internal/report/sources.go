@@ -59,7 +59,7 @@ func (s *Sources) take(index int) testSources {
 // fileOf returns the path, with slashes, of the file to open for a result: a
 // wrong answer's, or else the test's. It is empty if there is none. If exact,
 // a line number in the result's reason counts that file's lines.
-func (s *Sources) fileOf(result jobs.Result) (path string, exact bool) {
+func (s *Sources) fileOf(result *jobs.Result) (path string, exact bool) {
 	files := s.take(result.Index)
 	source, exact := files.input, result.Status != solvers.Wrong
 	if result.Status == solvers.Wrong && files.answer.Path != "" {

@@ -76,7 +76,7 @@ func TestPlainReleasesTheFirstAnswerOnceThereAreSeveral(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out sink
 		plain := Plain(&out)
-		must(t, plain.Add(solved("a", "1 2\n")))
+		must(t, plain.Add(new(solved("a", "1 2\n"))))
 		plain.Several()
 		pass(100 * time.Millisecond)
 		wantInOrder(t, out.String(), "==> a <==\n1 2\n")
@@ -115,7 +115,7 @@ func TestAResultShowsSoonThoughNoOtherFollows(t *testing.T) {
 			var out sink
 			reporter := open(&out)
 			for _, name := range []string{"first", "second"} {
-				must(t, reporter.Add(solved(name, "1 2\n")))
+				must(t, reporter.Add(new(solved(name, "1 2\n"))))
 				pass(100 * time.Millisecond)
 				wantInOrder(t, out.String(), name, "1 2")
 			}
@@ -149,9 +149,9 @@ func TestAClosedPipeIsReportedOnceAndStaysRecognisable(t *testing.T) {
 		}
 		synctest.Test(t, func(t *testing.T) {
 			reporter := open(closedPipe{})
-			must(t, reporter.Add(solved("a", "1 2\n")))
+			must(t, reporter.Add(new(solved("a", "1 2\n"))))
 			pass(time.Second)
-			if err := reporter.Add(solved("b", "1 2\n")); !errors.Is(err, syscall.EPIPE) {
+			if err := reporter.Add(new(solved("b", "1 2\n"))); !errors.Is(err, syscall.EPIPE) {
 				t.Errorf("%s at the next Add: %v", name, err)
 			}
 			must(t, reporter.Close(End{}))
