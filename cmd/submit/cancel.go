@@ -12,7 +12,7 @@ type cancelCommand struct {
 }
 
 func (c *cancelCommand) Run(ctx context.Context, s settings) error {
-	queue, err := c.Broker.join(ctx, s, "cancel", jobs.ClientConfig{}, nil)
+	queue, err := c.Broker.connectExisting(ctx, s, "cancel", jobs.ClientConfig{}, nil)
 	if err != nil {
 		return err
 	}

@@ -20,23 +20,23 @@ func judge(ctx context.Context, flags puzzleFlags, inputPath, juryPath, outputPa
 	if err := config.Read(&s); err != nil {
 		return solvers.Outcome{}, err
 	}
-	runner, err := newInProcess(s.Puzzleq.Memory)
+	solver, err := newInProcess(s.Puzzleq.Memory)
 	if err != nil {
 		return solvers.Outcome{}, err
 	}
-	input, err := runner.readFile(inputPath, 0)
+	input, err := solver.readFile(inputPath, 0)
 	if err != nil {
 		return solvers.Outcome{}, err
 	}
 	check := func(answer []byte) (solvers.Outcome, error) {
-		outcome := runner.run(ctx, solvers.Request{Task: solvers.Check, Input: input, Answer: answer, Options: flags.options()})
+		outcome := solver.run(ctx, solvers.Request{Task: solvers.Check, Input: input, Answer: answer, Options: flags.options()})
 		if outcome.Status != solvers.Correct && outcome.Status != solvers.Wrong {
 			return outcome, fmt.Errorf("%s: %s: %s", inputPath, outcome.Status, outcome.Reason)
 		}
 		return outcome, nil
 	}
 
-	jury, err := runner.readFile(juryPath, len(input))
+	jury, err := solver.readFile(juryPath, len(input))
 	if err != nil {
 		return solvers.Outcome{}, err
 	}
@@ -46,7 +46,7 @@ func judge(ctx context.Context, flags puzzleFlags, inputPath, juryPath, outputPa
 		return outcome, fmt.Errorf("the jury's answer %s is wrong: %s", juryPath, outcome.Reason)
 	}
 
-	output, err := runner.readFile(outputPath, len(input))
+	output, err := solver.readFile(outputPath, len(input))
 	if errors.Is(err, errNoMemory) {
 		return solvers.Outcome{}, err
 	} else if err != nil {

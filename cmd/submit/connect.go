@@ -24,15 +24,14 @@ func (s session) close() {
 	}
 }
 
-// join finds the queue at NATS_URL for a command about its batches, which must
-// not create one.
-func (f brokerFlags) join(ctx context.Context, s settings, command string, client jobs.ClientConfig, notice func(line string)) (session, error) {
+// connectExisting opens the queue at NATS_URL, and fails rather than create it.
+func (f brokerFlags) connectExisting(ctx context.Context, s settings, command string, client jobs.ClientConfig, notice func(line string)) (session, error) {
 	if err := needBroker(s, command); err != nil {
 		return session{}, err
 	}
-	which := s.Puzzleq.Queue(s.NATS)
-	which.Existing = true
-	return f.dial(ctx, s, which, f.clientConfig(s, client, notice))
+	queueConfig := s.Puzzleq.Queue(s.NATS)
+	queueConfig.Existing = true
+	return f.dial(ctx, s, queueConfig, f.clientConfig(s, client, notice))
 }
 
 func needBroker(s settings, command string) error {
@@ -44,17 +43,17 @@ func needBroker(s settings, command string) error {
 
 // connect opens the queue at NATS_URL, or else starts a private broker and worker.
 func (f brokerFlags) connect(ctx context.Context, s settings, client jobs.ClientConfig, notice func(line string)) (session, error) {
-	which := s.Puzzleq.Queue(s.NATS)
+	queueConfig := s.Puzzleq.Queue(s.NATS)
 	client = f.clientConfig(s, client, notice)
 	if s.NATS.URL != nil {
-		return f.dial(ctx, s, which, client)
+		return f.dial(ctx, s, queueConfig, client)
 	}
 	work, err := s.Puzzleq.Worker()
 	if err != nil {
 		return session{}, err
 	}
 	config.LimitMemory(work.Memory)
-	private, err := local.Start(ctx, local.Config{Worker: work, Client: client, LimitNames: which.LimitNames})
+	private, err := local.Start(ctx, local.Config{Worker: work, Client: client, LimitNames: queueConfig.LimitNames})
 	if err != nil {
 		return session{}, fromQueue(err)
 	}
@@ -69,15 +68,15 @@ func (f brokerFlags) clientConfig(s settings, client jobs.ClientConfig, notice f
 	return client
 }
 
-func (f brokerFlags) dial(ctx context.Context, s settings, which jobs.Config, client jobs.ClientConfig) (session, error) {
+func (f brokerFlags) dial(ctx context.Context, s settings, queueConfig jobs.Config, client jobs.ClientConfig) (session, error) {
 	conn, err := s.NATS.Connect(config.Submitter)
 	if err != nil {
 		return session{}, fromQueue(err)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, f.Patience, fmt.Errorf("%w after %s for the queue to open", jobs.ErrStalled, f.Patience))
 	defer cancel()
-	which.OnStall = client.OnStall
-	queue, err := jobs.Open(ctx, conn, which)
+	queueConfig.OnStall = client.OnStall
+	queue, err := jobs.Open(ctx, conn, queueConfig)
 	if err != nil {
 		conn.Close()
 		return session{}, fromQueue(err)

@@ -14,7 +14,7 @@ type deleteCommand struct {
 }
 
 func (c *deleteCommand) Run(ctx context.Context, s settings) error {
-	queue, err := c.Broker.join(ctx, s, "delete", jobs.ClientConfig{}, nil)
+	queue, err := c.Broker.connectExisting(ctx, s, "delete", jobs.ClientConfig{}, nil)
 	if err != nil {
 		return err
 	}

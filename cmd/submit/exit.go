@@ -23,7 +23,7 @@ const (
 // An exit is an error with an exit code. Any other error is exitUsage.
 type exit struct {
 	code exitCode
-	err  error // nil if all has been said
+	err  error // nil if there is no message to print
 }
 
 func (e exit) Error() string {
@@ -46,7 +46,8 @@ func fromQueue(err error) error {
 	return exit{exitBroker, err}
 }
 
-// oneLine keeps a line break in a user's text from passing for one of ours.
+// oneLine escapes the line breaks in an error that quotes a user's text. Those of
+// any other error are printed.
 type oneLine struct{ err error }
 
 func (e oneLine) Error() string { return report.Text(e.err.Error()) }

@@ -14,7 +14,7 @@ import (
 	"puzzleq/solvers/all"
 )
 
-// An inProcess runner runs one puzzle at a time with no queue, within
+// An inProcess solver runs one puzzle at a time with no queue, within
 // PUZZLEQ_MEMORY. Like a worker, it leaves a quarter of that to the runtime, and
 // counts a file twice: as read, and as decoded.
 type inProcess struct{ usable solvers.Bytes }
@@ -70,7 +70,7 @@ func (p inProcess) readFile(path string, held int) ([]byte, error) {
 	if err != nil || solvers.Bytes(len(content)) <= room {
 		return content, err
 	}
-	// Which limit it is past decides whose fault that is, so count the rest.
+	// Count the rest: past maxJudged is the contestant's fault, and less the judge's.
 	rest, err := io.Copy(io.Discard, bounded)
 	size := solvers.Bytes(len(content)) + solvers.Bytes(rest)
 	switch {

@@ -37,8 +37,8 @@ type tests struct {
 	onJob func(archive.Entry)
 }
 
-// open prepares to read the paths. Unless reading asks for answers, a task
-// other than Check needs none, and those beside the inputs are passed over.
+// open prepares to read the paths. Answer files are read only if reading asks
+// for them, or to be listed.
 func (f inputFlags) open(s settings, task solvers.Task, options solvers.Options, reading archive.Options) (*tests, error) {
 	reading.Include, reading.Exclude = f.Include, f.Exclude
 	reading.Answers = reading.Answers || f.List
@@ -51,8 +51,10 @@ func (f inputFlags) open(s settings, task solvers.Task, options solvers.Options,
 	return &tests{source: source, paths: f.Paths, reading: reading, task: task, options: options}, nil
 }
 
-// identifier parses without --strict, since a puzzle that it refuses must be
-// reported. A kind that the user gave does not make every file resemble one.
+// identifier returns the function that says which kind a file resembles, if any,
+// and why it is invalid. It ignores --strict, so that a puzzle that --strict
+// refuses is reported and not skipped. An invalid file's kind is told from its
+// content alone, since with --kind every file would resemble that kind.
 func identifier(given solvers.Name) func([]byte) (solvers.Name, error) {
 	kinds := all.Kinds()
 	return func(file []byte) (solvers.Name, error) {
@@ -68,7 +70,7 @@ func identifier(given solvers.Name) func([]byte) (solvers.Name, error) {
 // entries ends with an error if none of them is a test.
 func (t *tests) entries(ctx context.Context) iter.Seq2[archive.Entry, error] {
 	return func(yield func(archive.Entry, error) bool) {
-		var seen sample
+		var seen seenFiles
 		for entry, err := range t.source.All(ctx) {
 			if err != nil {
 				yield(entry, exit{exitUsage, oneLine{err}})
@@ -134,13 +136,13 @@ func (t *tests) whereAnswerWasSought(entry archive.Entry) string {
 	return fmt.Sprintf("looked for %s, and for that path with another word for answer, such as .ans", name)
 }
 
-// A sample is enough of what was seen to explain why no puzzle was found.
-type sample struct {
+// seenFiles counts the entries, to explain why no puzzle was found.
+type seenFiles struct {
 	tests, others int
-	first         []string
+	first         []string // of the others, each with its reason
 }
 
-func (s *sample) add(entry archive.Entry) {
+func (s *seenFiles) add(entry archive.Entry) {
 	const shown = 5
 	if entry.Role == archive.Test {
 		s.tests++
@@ -149,7 +151,7 @@ func (s *sample) add(entry archive.Entry) {
 	}
 }
 
-func (s *sample) noPuzzle(paths []string) error {
+func (s *seenFiles) noPuzzle(paths []string) error {
 	where := report.Text(strings.Join(paths, ", "))
 	switch {
 	case s.tests > 0:

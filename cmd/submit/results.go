@@ -35,7 +35,7 @@ type output struct {
 	// Puzzles without a result are then reported as cancelled.
 	stopped context.Context
 	stop    context.CancelCauseFunc
-	// running ends stopGrace later, or at once on Ctrl-C or a failed write.
+	// running ends stopGrace after stopped, or at once on Ctrl-C or a failed write.
 	running context.Context
 	abort   context.CancelCauseFunc
 
@@ -124,7 +124,7 @@ func (o *output) abortOn(writeErr error) {
 	}
 }
 
-// close completes the reports, and returns how the command ends.
+// close completes the reports, and returns the command's error.
 func (o *output) close(end report.End) error {
 	defer o.abort(nil)
 	o.abortOn(o.inOrder.Flush())

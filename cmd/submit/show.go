@@ -24,7 +24,7 @@ type showCommand struct {
 }
 
 func (c *showCommand) Run(ctx context.Context, s settings) error {
-	runner, err := newInProcess(s.Puzzleq.Memory)
+	solver, err := newInProcess(s.Puzzleq.Memory)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (c *showCommand) Run(ctx context.Context, s settings) error {
 		if puzzles, err = onlyJob(puzzles); err != nil {
 			return err
 		}
-		if req.Answer, err = c.readAnswer(runner); err != nil {
+		if req.Answer, err = c.readAnswer(solver); err != nil {
 			return oneLine{err}
 		}
 	}
@@ -50,7 +50,7 @@ func (c *showCommand) Run(ctx context.Context, s settings) error {
 		}
 		outcome := solvers.Outcome{Status: job.Status, Reason: job.Reason}
 		if req.Input = job.Input; job.Status == "" {
-			if outcome, err = show(ctx, runner, job.Name, req); err != nil {
+			if outcome, err = show(ctx, solver, job.Name, req); err != nil {
 				return err
 			}
 		}
@@ -77,31 +77,32 @@ func onlyJob(puzzles jobs.Jobs) (jobs.Jobs, error) {
 	return jobs.Of(*first), nil
 }
 
-func (c *showCommand) readAnswer(runner inProcess) ([]byte, error) {
+func (c *showCommand) readAnswer(solver inProcess) ([]byte, error) {
 	switch {
 	case c.Answer != "-":
-		return runner.readFile(c.Answer, 0)
+		return solver.readFile(c.Answer, 0)
 	case c.File == "-":
 		return nil, errors.New("the puzzle and --answer cannot both be standard input")
 	}
 	endOnSignal()
-	return runner.readFile(standardInput, 0)
+	return solver.readFile(standardInput, 0)
 }
 
 // show solves or checks one puzzle in this process, and draws whatever can be drawn.
-func show(ctx context.Context, runner inProcess, name string, req solvers.Request) (solvers.Outcome, error) {
+func show(ctx context.Context, solver inProcess, name string, req solvers.Request) (solvers.Outcome, error) {
+	// A picture of a peg solution needs its jumps, whatever --moves says.
 	solve := req
 	solve.Task, solve.Options.Moves = solvers.Solve, true
 	if req.Task == solvers.Solve {
 		req = solve
 	}
-	outcome := runner.run(ctx, req)
+	outcome := solver.run(ctx, req)
 	if outcome.Kind == "" || outcome.Status == solvers.Cancelled {
 		return outcome, nil
 	}
 	var right []byte
 	if outcome.Status == solvers.Wrong {
-		right = runner.run(ctx, solve).Output
+		right = solver.run(ctx, solve).Output
 	}
 	_, puzzle, err := all.Kinds().Parse(req.Input, req.Options)
 	if err != nil {

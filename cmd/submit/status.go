@@ -14,7 +14,7 @@ import (
 
 type statusCommand struct {
 	Batch  *jobs.BatchID `arg:"" optional:"" help:"Show only this batch, with its first problems and its running puzzles."`
-	JSON   bool          `xor:"json" help:"Print one JSON object; with --watch, one for each look."`
+	JSON   bool          `xor:"json" help:"Print one JSON object; with --watch, one for each poll."`
 	Watch  bool          `xor:"live" help:"Keep the view live, until Ctrl-C."`
 	Serve  string        `xor:"json,live" placeholder:"ADDRESS" help:"Serve a live page and /metrics, at an address such as 127.0.0.1:8080."`
 	Broker brokerFlags   `embed:""`
@@ -32,7 +32,7 @@ func (c *statusCommand) Run(ctx context.Context, s settings) error {
 	if c.Serve != "" {
 		return c.serve(ctx, s)
 	}
-	queue, err := c.Broker.join(ctx, s, "status", jobs.ClientConfig{}, nil)
+	queue, err := c.Broker.connectExisting(ctx, s, "status", jobs.ClientConfig{}, nil)
 	if err != nil {
 		return err
 	}

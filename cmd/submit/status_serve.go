@@ -17,7 +17,7 @@ func (c *statusCommand) serve(ctx context.Context, s settings) error {
 	} else if err != nil {
 		return fmt.Errorf("--serve needs a free address such as 127.0.0.1:8080: %w", err)
 	}
-	queue, err := c.Broker.join(ctx, s, "status", jobs.ClientConfig{}, nil)
+	queue, err := c.Broker.connectExisting(ctx, s, "status", jobs.ClientConfig{}, nil)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func (c *statusCommand) watch(ctx context.Context, queue session) error {
 	if err != nil {
 		return fromQueue(err)
 	}
-	show := c.appendLooks()
+	show := c.appendPolls()
 	if !c.JSON && term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb" {
 		show = c.redraw()
 	}
@@ -66,12 +66,12 @@ func (c *statusCommand) render(view status.View, detail jobs.BatchDetail, lines 
 	return view.Screen(lines)
 }
 
-// appendLooks returns a function that prints each look once, for a log or a
+// appendPolls returns a function that prints each poll once, for a log or a
 // program, and each outage once, on standard error.
-func (c *statusCommand) appendLooks() func(status.View, jobs.BatchDetail) error {
+func (c *statusCommand) appendPolls() func(status.View, jobs.BatchDetail) error {
 	var last status.View
 	return func(view status.View, detail jobs.BatchDetail) (err error) {
-		if view.Trouble != nil && last.Trouble == nil {
+		if view.Stale != nil && last.Stale == nil {
 			fmt.Fprintln(os.Stderr, report.Text(view.Notice()))
 		}
 		switch {

@@ -33,7 +33,7 @@ func (c *waitCommand) Run(ctx context.Context, s settings) error {
 }
 
 func (c *waitCommand) collect(ctx context.Context, s settings, out *output) error {
-	queue, err := c.Broker.join(ctx, s, "wait", jobs.ClientConfig{KeepArrived: true}, out.console.Notice)
+	queue, err := c.Broker.connectExisting(ctx, s, "wait", jobs.ClientConfig{KeepArrived: true}, out.console.Notice)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func host(s settings, log zerolog.Logger) (*broker.Broker, error) {
 	}
 	log.Info().Str("url", hosted.URL).Str("store", dir).Msg("hosting the broker; use NATS_URL=" + hosted.URL)
 	if hosted.Crashed {
-		log.Warn().Msg("the last run did not stop cleanly; queued jobs are run with care")
+		log.Warn().Msg("the last run did not stop cleanly; queued jobs will run in child processes")
 	}
 	return hosted, nil
 }

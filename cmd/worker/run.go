@@ -20,7 +20,8 @@ import (
 // brokerMemory is allowed on top of the budget when the broker is hosted.
 const brokerMemory = 512 * solvers.MiB
 
-// run works until ctx ends, and lets running puzzles go on until halting does.
+// run works until ctx ends, and then lets running puzzles go on for their grace,
+// or until halting ends.
 func run(ctx, halting context.Context, s settings, log zerolog.Logger) (err error) {
 	work, err := s.Puzzleq.Worker()
 	if err != nil {
@@ -77,11 +78,11 @@ func childCommand() *exec.Cmd {
 	return exec.Command(self, "--child")
 }
 
-func serve(ctx, halting context.Context, conn *nats.Conn, which jobs.Config, work jobs.WorkerConfig, monitor *monitor) error {
-	which.OnStall = func(cause error) {
+func serve(ctx, halting context.Context, conn *nats.Conn, queueConfig jobs.Config, work jobs.WorkerConfig, monitor *monitor) error {
+	queueConfig.OnStall = func(cause error) {
 		work.Log.Warn().Err(config.WithRemedy(cause)).Msg("waiting for JetStream")
 	}
-	queue, err := jobs.Open(ctx, conn, which)
+	queue, err := jobs.Open(ctx, conn, queueConfig)
 	if err != nil {
 		return err
 	}
@@ -97,14 +98,14 @@ func serve(ctx, halting context.Context, conn *nats.Conn, which jobs.Config, wor
 		monitor.watch(worker)
 	}
 	status := worker.Status()
-	work.Log.Info().Str("version", status.Version).Str("namespace", which.Namespace).
+	work.Log.Info().Str("version", status.Version).Str("namespace", queueConfig.Namespace).
 		Int("concurrency", status.Concurrency).Stringer("memory", work.Memory).Msg("ready")
 	return worker.Wait()
 }
 
 func connectionLog(log zerolog.Logger) []nats.Option {
 	// A denied call is denied again at each attempt.
-	seldom := log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
+	everyMinute := log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
 	return []nats.Option{
 		nats.DisconnectErrHandler(func(conn *nats.Conn, err error) {
 			if !conn.IsClosed() {
@@ -115,7 +116,7 @@ func connectionLog(log zerolog.Logger) []nats.Option {
 			log.Info().Str("server", conn.ConnectedAddr()).Msg("reconnected")
 		}),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			seldom.Warn().Err(err).Msg("the broker reports an error")
+			everyMinute.Warn().Err(err).Msg("the broker reports an error")
 		}),
 	}
 }

@@ -95,7 +95,7 @@ func (c *Cache) Misses(all jobs.Jobs, onHit func(jobs.Result)) jobs.Jobs {
 	}
 }
 
-// lookUp passes over an outcome that took longer than this batch allows.
+// lookUp ignores an outcome that took longer than this batch allows.
 func (c *Cache) lookUp(key fingerprint, job jobs.Job) (solvers.Outcome, bool) {
 	if job.Status != "" || !c.folder.mayHave(key) {
 		return solvers.Outcome{}, false

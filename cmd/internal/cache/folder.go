@@ -111,7 +111,7 @@ func (f *folder) write(key fingerprint, outcome solvers.Outcome) error {
 		if err := os.MkdirAll(f.shardPath(shard), 0o700); err != nil {
 			return err
 		}
-		// Claiming little at a time soon notices what other runs have written.
+		// Make room for a little at a time, so as to count what other runs write.
 		f.room[shard] = max(size, f.shardSize/8)
 		f.evict(shard, f.shardSize-f.room[shard])
 	}

@@ -65,7 +65,7 @@ func (s scope) fingerprint(input, answer []byte) fingerprint {
 	return fingerprint(s.seed ^ xxhash.Sum64(input) ^ 3*xxhash.Sum64(answer))
 }
 
-// digest identifies a request beyond doubt: its fingerprint, then its SHA-256.
+// digest identifies a request without collisions: its fingerprint, then its SHA-256.
 func (s scope) digest(input, answer []byte) string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %d ", s.text, len(input))

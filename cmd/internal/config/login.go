@@ -72,8 +72,8 @@ func (n NATS) overrides() []natscontext.Option {
 	}
 }
 
-// protectLiteral keeps a secret such as "env:x7" from being taken for a
-// reference, and quoted in the error of looking it up.
+// protectLiteral encodes a secret such as "env:x7", which the library would take
+// for a reference, and quote in the error of looking it up.
 func protectLiteral(secret string) string {
 	if !strings.Contains(secret, ":") || strings.Contains(secret, "://") || strings.Contains(secret, ";base64,") {
 		return secret

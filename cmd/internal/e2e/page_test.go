@@ -114,12 +114,12 @@ func TestTenPagesCostTheBrokerNoMoreThanOne(t *testing.T) {
 	}
 	before := d.status().Stores
 
-	// Four looks, each at the queue and at one batch. The first server is ahead
-	// by less than a look.
-	const perLook, looks = 18, 4
+	// Four polls, each of the queue and of one batch. The first server is ahead
+	// by less than a poll.
+	const perPoll, polls = 18, 4
 	startOne, startTen := sent()
 	var byOne, byTen, visits int
-	for ; byOne < looks*perLook; time.Sleep(50 * time.Millisecond) {
+	for ; byOne < polls*perPoll; time.Sleep(50 * time.Millisecond) {
 		visit{path: paths[9]}.to(t, one)
 		for _, path := range paths {
 			if visits++; (visit{path: path}).to(t, ten).code != http.StatusOK {
@@ -130,7 +130,7 @@ func TestTenPagesCostTheBrokerNoMoreThanOne(t *testing.T) {
 		byOne, byTen = byOne-startOne, byTen-startTen
 	}
 	t.Logf("%d messages for one page, and %d for %d visits to ten", byOne, byTen, visits)
-	if byTen > byOne+perLook || visits < 10*looks {
+	if byTen > byOne+perPoll || visits < 10*polls {
 		t.Error("the visits reach the broker")
 	}
 	if after := d.status().Stores; !slices.Equal(before, after) {

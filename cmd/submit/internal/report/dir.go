@@ -54,7 +54,7 @@ func OpenDir(dir string, force bool) (*Dir, error) {
 	if err != nil {
 		return nil, cannotWrite(dir, err)
 	}
-	folds, err := ignoresCase(root)
+	ignoreCase, err := ignoresCase(root)
 	if err != nil {
 		root.Close()
 		return nil, cannotWrite(dir, err)
@@ -62,7 +62,7 @@ func OpenDir(dir string, force bool) (*Dir, error) {
 	d := &Dir{
 		root:  root,
 		force: force,
-		names: newNameSet(folds),
+		names: newNameSet(ignoreCase),
 		queue: make(chan change, queueLength),
 	}
 	for range min(runtime.GOMAXPROCS(0), maxWriters) {

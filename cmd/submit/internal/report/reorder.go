@@ -24,9 +24,9 @@ type ReorderBuffer struct {
 	deliver func(*jobs.Result) error
 
 	mu      sync.Mutex
-	next    int                 // the index that is due
+	next    int                  // the index that is due
 	waiting map[int]*jobs.Result // by index
-	size    atomic.Int64        // of waiting
+	size    atomic.Int64         // of waiting
 	shrunk  sync.Cond
 	ended   bool
 }

@@ -70,7 +70,7 @@ type spy struct {
 }
 
 func (s *spy) Add(*jobs.Result) error { s.adds++; return s.err }
-func (s *spy) Close(End) error       { s.closes++; return s.err }
+func (s *spy) Close(End) error        { s.closes++; return s.err }
 
 func TestAllGoesOnPastAReporterThatFails(t *testing.T) {
 	broken, sound := &spy{err: errLost}, &spy{}

@@ -14,7 +14,7 @@ import (
 // one, checking the links after each run would take longer than the run.
 const maxLinks = 1000
 
-// A layout describes the folder that a program runs in. It stands in for the
+// A layout describes the folder that a program runs in. That mirrors the
 // user's working folder: it has a link to each entry there, so that relative
 // paths still work, and only new files are private to the run.
 type layout struct {
@@ -89,6 +89,7 @@ func (f *workFolder) prepare(input []byte) (*os.File, error) {
 	return f.load(input)
 }
 
+// load writes the input, restores the links, and opens the input.
 func (f *workFolder) load(input []byte) (*os.File, error) {
 	_ = os.Remove(f.inputPath()) // some file systems flush a file that is truncated
 	if err := os.WriteFile(f.inputPath(), input, 0o600); err != nil {

@@ -115,7 +115,7 @@ func (r *Runner) test(ctx context.Context, folder *workFolder, job jobs.Job) (so
 	if run.cancelled {
 		return cancelled, nil
 	}
-	// Check even after a fault, since a broken test is not the program's doing.
+	// Check even after a fault, so that a broken test is not blamed on the program.
 	outcome := r.Check(ctx, job.Input, run.answer)
 	if run.fault != nil && outcome.Status != solvers.Invalid && outcome.Status != solvers.Unsolvable {
 		outcome = solvers.Outcome{Kind: outcome.Kind, Status: solvers.Wrong, Reason: run.fault.Error()}

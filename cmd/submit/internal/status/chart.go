@@ -26,7 +26,7 @@ func (v View) charts(now time.Time) [2]chart {
 	rate.Columns, busy.Columns = make([]column, len(means)), make([]column, len(means))
 
 	// Columns keep to the clock, so that one does not change once it is past.
-	if v.Trouble == nil {
+	if v.Stale == nil {
 		now = v.Taken
 	}
 	first := now.Truncate(width).Add(width - historySpan)

@@ -36,11 +36,11 @@ func perSecond(rate float64) string {
 // percent rounds down, so that 100% means all.
 func percent(share float64) string { return fmt.Sprintf("%d%%", int(100*share+1e-9)) }
 
-// seconds is span for the API's unit. It ends at a century, short of overflow.
-func seconds(s float64) string { return span(time.Duration(min(s, 3e9) * float64(time.Second))) }
+// seconds is duration for the API's unit. It ends at a century, short of overflow.
+func seconds(s float64) string { return duration(time.Duration(min(s, 3e9) * float64(time.Second))) }
 
-// span writes a duration in its two largest units, as in "3m05s".
-func span(d time.Duration) string {
+// duration writes a duration in its two largest units, as in "3m05s".
+func duration(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch d = max(d, 0).Round(time.Second); {
 	case d == 0:

@@ -10,7 +10,7 @@ import (
 // historySpan is how far back the charts reach.
 const historySpan = 5 * time.Minute
 
-// A sample is what the workers did between two looks.
+// A sample is what the workers did between two polls.
 type sample struct {
 	from, to    time.Time
 	rate        float64 // puzzles a second
@@ -21,17 +21,17 @@ type sample struct {
 type history []sample
 
 // extend returns a copy that reaches to the view after. It leaves a gap where
-// there was no look, since nothing is known of that time.
+// there was no poll, since nothing is known of that time.
 func (h history) extend(before, after View) history {
 	h = slices.DeleteFunc(slices.Clone(h), func(s sample) bool { return after.Taken.Sub(s.to) > historySpan })
 	elapsed := after.Taken.Sub(before.Taken)
-	if elapsed > before.pause()+slowestLook {
+	if elapsed > before.pause()+slowestPoll {
 		return h
 	}
 	s := sample{from: before.Taken, to: after.Taken}
 	earlier := before.finishedBy()
 	for name, now := range after.finishedBy() {
-		// A worker that only missed a roll call would add its whole life's count.
+		// A worker that only missed the last poll would add all that it has ever solved.
 		if then, known := earlier[name]; known && now > then {
 			s.rate += float64(now-then) / elapsed.Seconds()
 		}
@@ -70,15 +70,15 @@ func (h history) mean(from, to time.Time) (mean sample, known bool) {
 	return sample{from, to, mean.rate / covered, mean.busy / covered, mean.slots / covered}, true
 }
 
-// steadyRates gives each batch the mean of its last few rates. That of a batch
-// with a slot or two doubles and halves from one look to the next.
-func (v *View) steadyRates(earlier map[jobs.BatchID][]float64) {
-	const looks = 8
+// smoothRates gives each batch the mean of its last few rates. That of a batch
+// with a slot or two doubles and halves from one poll to the next.
+func (v *View) smoothRates(earlier map[jobs.BatchID][]float64) {
+	const polls = 8
 	v.rates = map[jobs.BatchID][]float64{}
 	for i := range v.Batches {
 		batch := &v.Batches[i]
 		past := earlier[batch.ID]
-		rates := append(slices.Clone(past[max(len(past)-looks+1, 0):]), batch.Rate)
+		rates := append(slices.Clone(past[max(len(past)-polls+1, 0):]), batch.Rate)
 		var sum float64
 		for _, rate := range rates {
 			sum += rate
@@ -91,13 +91,13 @@ func (v *View) steadyRates(earlier map[jobs.BatchID][]float64) {
 	}
 }
 
-// Rate is the puzzles that the workers lately finished in a second.
+// Rate is the puzzles that the workers recently finished in a second.
 func (v View) Rate() float64 {
-	const lately = 10 * time.Second
+	const recent = 10 * time.Second
 	if len(v.Workers) == 0 {
 		return 0
 	}
-	mean, known := v.history.mean(v.Taken.Add(-lately), v.Taken)
+	mean, known := v.history.mean(v.Taken.Add(-recent), v.Taken)
 	if !known {
 		for _, batch := range v.Batches {
 			mean.rate += batch.Rate

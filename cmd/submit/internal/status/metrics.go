@@ -9,7 +9,7 @@ import (
 // that project's library would slow every start of submit.
 func (s *site) serveMetrics(w http.ResponseWriter, _ *http.Request) {
 	view := s.watcher.View()
-	if view.Trouble != nil { // an autoscaler must not act on old figures
+	if view.Stale != nil { // an autoscaler must not act on old figures
 		http.Error(w, "the figures are out of date: the broker is away or does not answer", http.StatusServiceUnavailable)
 		return
 	}

@@ -31,7 +31,7 @@ type batchRow struct {
 	jobs.BatchStatus
 	Phase phase
 	Share float64 // of all the workers' slots
-	Color int     // tells it from its neighbours in the bar of shares
+	Color int     // in the bar of shares; neighbours differ
 	now   time.Time
 }
 
@@ -145,7 +145,7 @@ func (b batchRow) Age() string {
 	if b.Started.IsZero() {
 		return none
 	}
-	return span(b.now.Sub(b.Started))
+	return duration(b.now.Sub(b.Started))
 }
 
 // A puzzleRow is a running puzzle, with the name of its batch.
@@ -172,7 +172,7 @@ type workerRow struct {
 	Longest jobs.RunningPuzzle
 }
 
-// workerRows lists first the workers that have something to say.
+// workerRows lists first the workers that have a Note.
 func (v View) workerRows() []workerRow {
 	longest := map[string]jobs.RunningPuzzle{}
 	for _, puzzle := range slices.Backward(v.Running) {

@@ -31,7 +31,7 @@ func TestWantedSlotsFollowTheWorkLeft(t *testing.T) {
 func TestThroughputCountsOnlyWhatWasSeen(t *testing.T) {
 	var view View
 	now := time.Now()
-	look := func(after time.Duration, puzzles ...uint64) {
+	poll := func(after time.Duration, puzzles ...uint64) {
 		var status jobs.Status
 		for i, count := range puzzles {
 			status.Workers = append(status.Workers, jobs.WorkerStatus{Name: fmt.Sprint(i), Puzzles: count})
@@ -39,17 +39,17 @@ func TestThroughputCountsOnlyWhatWasSeen(t *testing.T) {
 		now = now.Add(after)
 		view = view.next(status, now)
 	}
-	look(0, 1000)
-	look(2*time.Second, 1020, 5000) // one joins with a past
-	look(2*time.Second, 5, 5020)    // one restarts
+	poll(0, 1000)
+	poll(2*time.Second, 1020, 5000) // one joins with a count of its own
+	poll(2*time.Second, 5, 5020)    // one restarts
 	if got := view.Rate(); got != 10 {
 		t.Errorf("the rate is %v, want 10", got)
 	}
-	look(time.Minute, 9000, 9000)
+	poll(time.Minute, 9000, 9000)
 	if mean, known := view.history.mean(now.Add(-time.Minute), now); known {
 		t.Errorf("an outage is charted as %+v", mean)
 	}
-	look(historySpan)
+	poll(historySpan)
 	if len(view.history) != 0 {
 		t.Errorf("the history keeps %+v", view.history)
 	}
@@ -57,19 +57,19 @@ func TestThroughputCountsOnlyWhatWasSeen(t *testing.T) {
 
 func TestTimeLeftIsSteadyAndEndsWithTheWork(t *testing.T) {
 	var view View
-	look := func(rate float64) jobs.BatchStatus {
+	poll := func(rate float64) jobs.BatchStatus {
 		view = view.next(jobs.Status{Workers: make([]jobs.WorkerStatus, 1), Batches: []jobs.BatchStatus{{ID: "a", Total: 100, Rate: rate}}}, time.Now())
 		return view.Batches[0]
 	}
-	look(0)
-	look(2)
-	if batch := look(0); batch.Rate != 1 || batch.SecondsLeft != 100 {
-		t.Errorf("after a look without a slot, the batch is %+v", batch)
+	poll(0)
+	poll(2)
+	if batch := poll(0); batch.Rate != 1 || batch.SecondsLeft != 100 {
+		t.Errorf("after a poll without a slot, the batch is %+v", batch)
 	}
 	for range 10 {
-		look(0)
+		poll(0)
 	}
-	if batch := look(0); batch.Rate != 0 || batch.SecondsLeft != 0 {
+	if batch := poll(0); batch.Rate != 0 || batch.SecondsLeft != 0 {
 		t.Errorf("long without a slot, the batch is %+v", batch)
 	}
 }

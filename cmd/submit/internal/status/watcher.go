@@ -18,17 +18,17 @@ const (
 	basePause     = time.Second
 	pausePerBatch = 2 * time.Millisecond
 
-	// slowestLook allows for the 8 s that a look waits for a frozen worker.
-	slowestLook = 10 * time.Second
+	// slowestPoll allows for the 8 s that a poll waits for a frozen worker.
+	slowestPoll = 10 * time.Second
 
 	// A batch is inspected for this long after it was last asked for.
-	interestLasts = 5 * time.Second
-	maxEnded      = 10
+	followFor = 5 * time.Second
+	maxEnded  = 10
 )
 
 var errAway = errors.New("the broker is away")
 
-// A Watcher looks at a queue at its own pace, and keeps what it saw. Reading
+// A Watcher polls a queue at its own pace, and keeps the latest view. Reading
 // that costs the broker nothing, so any number of viewers cost the same.
 type Watcher struct {
 	client    *jobs.Client
@@ -45,22 +45,22 @@ type followedBatch struct {
 	detail           jobs.BatchDetail
 }
 
-// A View is the last look at a queue that succeeded, with what came before it.
+// A View is the last poll of a queue that succeeded, with what came before it.
 type View struct {
 	jobs.Status
 	Taken time.Time // by this machine's clock
-	// Trouble says why the view is out of date. It is nil if the view is live.
-	Trouble error
+	// Stale says why the view is out of date. It is nil if the view is live.
+	Stale error
 
 	history history
-	rates   map[jobs.BatchID][]float64 // as the last few looks gave them
-	ended   []jobs.BatchStatus         // lately gone from the broker, the latest first
+	rates   map[jobs.BatchID][]float64 // as the last few polls gave them
+	ended   []jobs.BatchStatus         // recently gone from the broker, the latest first
 }
 
-// Watch takes a first look, and goes on looking until ctx ends.
+// Watch polls once, and then goes on polling until ctx ends.
 func Watch(ctx context.Context, client *jobs.Client, connected func() bool) (*Watcher, error) {
 	w := &Watcher{client: client, connected: connected, followed: map[jobs.BatchID]*followedBatch{}}
-	if err := w.look(ctx); err != nil {
+	if err := w.poll(ctx); err != nil {
 		return nil, err
 	}
 	go func() {
@@ -72,19 +72,19 @@ func Watch(ctx context.Context, client *jobs.Client, connected func() bool) (*Wa
 			}
 			var both sync.WaitGroup
 			both.Go(func() { w.inspectNext(ctx) })
-			_ = w.look(ctx) // the view has the error
+			_ = w.poll(ctx) // the view has the error
 			both.Wait()
 		}
 	}()
 	return w, nil
 }
 
-func (w *Watcher) look(ctx context.Context) error {
+func (w *Watcher) poll(ctx context.Context) error {
 	status, err := w.client.Status(ctx)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err != nil {
-		w.latest.Trouble = err
+		w.latest.Stale = err
 	} else {
 		w.latest = w.latest.next(status, time.Now())
 	}
@@ -94,7 +94,7 @@ func (w *Watcher) look(ctx context.Context) error {
 // next returns the view that follows v. It leaves v as it is, for its readers.
 func (v View) next(status jobs.Status, now time.Time) View {
 	next := View{Status: status, Taken: now}
-	next.steadyRates(v.rates)
+	next.smoothRates(v.rates)
 	next.history = v.history.extend(v, next)
 	present := make(map[jobs.BatchID]bool, len(status.Batches))
 	for _, batch := range status.Batches {
@@ -122,19 +122,19 @@ func (w *Watcher) View() View {
 	w.mu.Unlock()
 	switch {
 	case !w.connected():
-		view.Trouble = errAway
-	case view.Trouble == nil && time.Since(view.Taken) > view.pause()+slowestLook:
-		view.Trouble = errors.New("the broker does not answer")
+		view.Stale = errAway
+	case view.Stale == nil && time.Since(view.Taken) > view.pause()+slowestPoll:
+		view.Stale = errors.New("the broker does not answer")
 	}
 	return view
 }
 
 // Notice says that the view is out of date and why, or is empty.
 func (v View) Notice() string {
-	if v.Trouble == nil {
+	if v.Stale == nil {
 		return ""
 	}
-	return fmt.Sprintf("%v; these figures are %s old", v.Trouble, span(time.Since(v.Taken)))
+	return fmt.Sprintf("%v; these figures are %s old", v.Stale, duration(time.Since(v.Taken)))
 }
 
 // Follow starts from a detail that the caller has read, so that the first
@@ -176,7 +176,7 @@ func (w *Watcher) inspectNext(ctx context.Context) {
 	var next *followedBatch
 	w.mu.Lock()
 	for candidate, batch := range w.followed {
-		if time.Since(batch.asked) > interestLasts {
+		if time.Since(batch.asked) > followFor {
 			delete(w.followed, candidate)
 		} else if next == nil || batch.inspected.Before(next.inspected) {
 			id, next = candidate, batch
