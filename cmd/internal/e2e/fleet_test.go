@@ -161,7 +161,8 @@ func TestBatchesLeaveNothingBehind(t *testing.T) {
 	settings := startJetStream(t).env()
 	// With this GOGC, the next collection's goal follows the live heap closely.
 	worker := startWorker(t, settings.with(withMetrics, "GOGC=10"))
-	queue, puzzles := newOperator(t, settings), smallPuzzles(t, 1, 30)
+	// With the grid, keeping each batch's pack or its results would soon show.
+	queue, puzzles := newOperator(t, settings), append(smallPuzzles(t, 1, 30), randomGrid(t, "grid.in", 200))
 	path := puzzles.tarGz(t)
 	type footprint struct{ Consumers, Goroutines, HeapKiB int }
 	after := func(batches int) footprint {

@@ -26,6 +26,14 @@ func parallelIfQuick(t *testing.T) {
 	}
 }
 
+// onlyIfLong is for a test that could not fail at a size that is quick.
+func onlyIfLong(t *testing.T) {
+	t.Helper()
+	if !*long {
+		t.Skip("run with -long")
+	}
+}
+
 // eventually polls for a state that no event announces.
 func eventually(tb testing.TB, what string, reached func() bool) {
 	tb.Helper()

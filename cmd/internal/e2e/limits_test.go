@@ -62,8 +62,8 @@ func pressedEverywhere(side int) jobs.Job {
 }
 
 func TestAHugeGridPassesADefaultServer(t *testing.T) {
-	parallelIfQuick(t)
-	settings, grid, out := startJetStream(t).env(), pressedEverywhere(sized(1000, 5000)), t.TempDir()
+	onlyIfLong(t)
+	settings, grid, out := startJetStream(t).env(), pressedEverywhere(5000), t.TempDir()
 	worker, path, started := startWorker(t, settings), corpus{grid}.folder(t), time.Now()
 	submit := startSubmit(t, settings, "--out", out, path)
 	expectPeak(t, "submit", submit.peakAtExit(t), 500*megabyte)
@@ -78,16 +78,33 @@ func TestAHugeGridPassesADefaultServer(t *testing.T) {
 	newOperator(t, settings).awaitEmpty()
 }
 
-func TestTwentyHugeGridsStayWithinTheBudget(t *testing.T) {
-	parallelIfQuick(t)
-	budget := sized(256*solvers.MiB, solvers.GiB)
-	settings, grid, out := startJetStream(t).env(), randomGrid(t, "0.in", sized(1200, 5000)), t.TempDir()
-	in := corpus{grid}.folder(t)
-	for i := 1; i < 20; i++ {
-		must(t, os.Link(filepath.Join(in, grid.Name), filepath.Join(in, fmt.Sprintf("%d.in", i))))
+// copies returns a folder with a file under the names 0.in, 1.in and so on.
+func copies(t *testing.T, input []byte, count int) string {
+	t.Helper()
+	dir := corpus{{Name: "0.in", Input: input}}.folder(t)
+	for i := 1; i < count; i++ {
+		must(t, os.Link(filepath.Join(dir, "0.in"), filepath.Join(dir, fmt.Sprintf("%d.in", i))))
 	}
+	return dir
+}
+
+// A worker that loaded a file for each slot would be past its budget.
+func TestLargeFilesStayWithinTheBudget(t *testing.T) {
+	parallelIfQuick(t)
+	const slots, fileSize, budget = 8, 32e6, 256 * solvers.MiB
+	settings := startJetStream(t).env()
+	batch := detachBatch(t, settings, copies(t, darkSquare(fileSize), slots+1))
+	worker := startWorker(t, settings.with(fmt.Sprint("PUZZLEQ_CONCURRENCY=", slots), fmt.Sprintf("PUZZLEQ_MEMORY=%d", budget)))
+	startSubmit(t, settings, "wait", "--json", batch).expectExit(0).expectStatuses("solved", slots+1)
+	expectPeak(t, "the worker", worker.peakSoFar(), budget)
+}
+
+func TestTwentyHugeGridsStayWithinTheBudget(t *testing.T) {
+	onlyIfLong(t)
+	const budget = solvers.GiB
+	settings, grid, out := startJetStream(t).env(), randomGrid(t, "0.in", 5000), t.TempDir()
 	// Detached, all twenty are there for the worker to take at once.
-	batch := detachBatch(t, settings, in)
+	batch := detachBatch(t, settings, copies(t, grid.Input, 20))
 	worker := startWorker(t, settings.with("PUZZLEQ_CONCURRENCY=8", fmt.Sprintf("PUZZLEQ_MEMORY=%d", budget)))
 	started := time.Now()
 	submit := startSubmit(t, settings, "wait", "--out", out, batch)
@@ -106,19 +123,25 @@ func TestTwentyHugeGridsStayWithinTheBudget(t *testing.T) {
 	}
 }
 
-func TestTenProofsStayWithinTheBudgetAndStopWhenTold(t *testing.T) {
-	parallelIfQuick(t)
-	budget := sized(384*solvers.MiB, solvers.GiB)
+func TestTenProofsStopWhenTold(t *testing.T) {
+	t.Parallel()
 	settings, path := startJetStream(t).env(), endlessProofs(10).folder(t)
-	worker := startWorker(t, settings.with(withMetrics, "PUZZLEQ_CONCURRENCY=10", fmt.Sprintf("PUZZLEQ_MEMORY=%d", budget)))
-	startSubmit(t, settings, "--json", "--timeout", sized("500ms", "5s"), path).expectExit(1).expectStatuses("timeout", 10)
+	worker := startWorker(t, settings.with(withMetrics, "PUZZLEQ_CONCURRENCY=10", "PUZZLEQ_MEMORY=1GiB"))
+	startSubmit(t, settings, "--json", "--timeout=500ms", path).expectExit(1).expectStatuses("timeout", 10)
 
 	batch := worker.startProofs(settings, path)
-	time.Sleep(sized(0, 3*time.Second)) // so that their tables are large
 	startSubmit(t, settings, "cancel", batch).expectExit(0)
 	worker.awaitBusy(0)
 	startSubmit(t, settings, "wait", "--json", batch).expectExit(1).expectStatuses("cancelled", 10)
-	expectPeak(t, "the worker", worker.peakSoFar(), budget)
+}
+
+// A proof asks for a large table only after some seconds.
+func TestTenProofsStayWithinTheBudget(t *testing.T) {
+	onlyIfLong(t)
+	settings := startJetStream(t).env()
+	worker := startWorker(t, settings.with("PUZZLEQ_CONCURRENCY=10", "PUZZLEQ_MEMORY=1GiB"))
+	startSubmit(t, settings, "--json", "--timeout=30s", endlessProofs(10).folder(t)).expectExit(1).expectStatuses("timeout", 10)
+	expectPeak(t, "the worker", worker.peakSoFar(), solvers.GiB)
 }
 
 // startProofs returns a batch's id once a worker runs its ten proofs, which
@@ -165,13 +188,9 @@ func BenchmarkStopping(b *testing.B) {
 func TestSubmitHoldsOnlyAPartOfALargeBatch(t *testing.T) {
 	parallelIfQuick(t)
 	// They are invalid from their first byte, so that solving them costs little.
-	file, count := jobs.Job{Name: "0.in", Input: bytes.Repeat([]byte("?"), 50_000)}, sized(10_000, 60_000)
-	in := corpus{file}.folder(t)
-	for i := 1; i < count; i++ {
-		must(t, os.Link(filepath.Join(in, file.Name), filepath.Join(in, fmt.Sprintf("%d.in", i))))
-	}
-	submit := startSubmit(t, nil, "--json", "--kind=battleship", in)
-	expectPeak(t, fmt.Sprintf("submit, with %d MB to send,", count*len(file.Input)/1e6), submit.peakAtExit(t), 300*megabyte)
+	file, count := bytes.Repeat([]byte("?"), 50_000), sized(10_000, 60_000)
+	submit := startSubmit(t, nil, "--json", "--kind=battleship", copies(t, file, count))
+	expectPeak(t, fmt.Sprintf("submit, with %d MB to send,", count*len(file)/1e6), submit.peakAtExit(t), 300*megabyte)
 	submit.expectExit(1).expectStatuses("invalid", count)
 }
 

@@ -1,16 +1,26 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
+	"strconv"
 	"testing"
 )
 
 // binDir holds submit, worker and nats-server, built from this checkout.
 var binDir string
 
-func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
+// minParallel is the least default of -parallel. Most tests spend their time
+// waiting for a lease or for --patience, so one for each core leaves cores idle.
+const minParallel = 4
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", strconv.Itoa(max(runtime.GOMAXPROCS(0), minParallel))) // the command line is parsed later
+	os.Exit(buildAndRun(m))
+}
 
 func buildAndRun(m *testing.M) int {
 	var err error

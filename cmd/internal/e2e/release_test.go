@@ -18,7 +18,7 @@ import (
 	"testing"
 )
 
-var buildRelease = flag.Bool("release", false, "build a release archive, which compiles every dependency afresh")
+var buildRelease = flag.Bool("release", false, "build a release archive and install from a clone, which compile the programs afresh")
 
 func startRelease(tb testing.TB, args ...string) *process {
 	tb.Helper()
@@ -53,21 +53,52 @@ func TestReleaseArchiveWorksOutsideTheCheckout(t *testing.T) {
 	}
 
 	home := filepath.Join(unpack(t, archive), name)
-	released := func(settings env, program string, args ...string) *process {
-		cmd := exec.Command(filepath.Join(home, program), args...)
-		cmd.Dir, cmd.Env = home, command(settings, program).Env
-		return start(t, cmd)
-	}
 	for _, program := range []string{"submit", "worker"} {
-		if got := released(nil, program, "--version").expectExit(0).stdout.String(); got != program+" 1.2.3-rc.1\n" {
+		if got := startIn(t, home, nil, program, "--version").expectExit(0).stdout.String(); got != program+" 1.2.3-rc.1\n" {
 			t.Errorf("%s --version printed %q", program, got)
 		}
 	}
+	expectProgramsWork(t, home)
+	startIn(t, home, nil, "submit", filepath.Join("examples", "peg-contest.in")).expectExit(0)
+}
+
+// A clone has only what is committed, so it lacks a file that git ignores.
+func TestAnInstallFromACloneWorksWithoutIt(t *testing.T) {
+	if !*buildRelease {
+		t.Skip("run with -release")
+	}
+	checkout, err := filepath.Abs(filepath.Dir(deployDir))
+	must(t, err)
+	clone, home := t.TempDir(), t.TempDir()
+	if err := exec.Command("git", "--git-dir", filepath.Join(checkout, ".git"), "rev-parse", "HEAD").Run(); err != nil {
+		t.Skip("this is no git checkout: ", err)
+	}
+	start(t, exec.Command("git", "clone", "--depth=1", "file://"+filepath.ToSlash(checkout), clone)).expectExit(0)
+	install := exec.Command("go", "install", "./cmd/...")
+	install.Dir, install.Env = clone, append(os.Environ(), "GOBIN="+home)
+	start(t, install).expectExit(0)
+	must(t, os.RemoveAll(clone))
+	expectProgramsWork(t, home)
+}
+
+// startIn runs one of the programs in the folder home, from there.
+func startIn(tb testing.TB, home string, settings env, program string, args ...string) *process {
+	tb.Helper()
+	cmd := exec.Command(filepath.Join(home, program), args...)
+	cmd.Dir, cmd.Env = home, command(settings, program).Env
+	return start(tb, cmd)
+}
+
+// expectProgramsWork solves a batch with the programs in home: with submit
+// alone, and then with a worker on a deployed server.
+func expectProgramsWork(t *testing.T, home string) {
+	t.Helper()
 	d, puzzles := deploySingle(t), smallPuzzles(t, 4, 30)
-	released(d.as("worker"), "worker").await(`"message":"ready"`)
-	results := released(d.as("submitter"), "submit", "--json", puzzles.folder(t)).expectExit(0).stdout.String()
-	puzzles.expectAnswers(t, strings.NewReader(results))
-	released(nil, "submit", filepath.Join("examples", "peg-contest.in")).expectExit(0)
+	startIn(t, home, d.as("worker"), "worker").await(`"message":"ready"`)
+	for _, settings := range []env{nil, d.as("submitter")} {
+		results := startIn(t, home, settings, "submit", "--json", puzzles.folder(t)).expectExit(0).stdout.String()
+		puzzles.expectAnswers(t, strings.NewReader(results))
+	}
 }
 
 func unpackTarGz(tb testing.TB, packed []byte) string {

@@ -7,7 +7,6 @@ import (
 	"math"
 	"net/http"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -123,11 +122,7 @@ func darkSquare(size int) []byte {
 // manyLargeFiles returns a folder that is too large for a test to see it all sent.
 func manyLargeFiles(t *testing.T, size int) string {
 	t.Helper()
-	dir := corpus{{Name: "0.in", Input: darkSquare(size)}}.folder(t)
-	for i := range 1000 {
-		must(t, os.Link(filepath.Join(dir, "0.in"), filepath.Join(dir, fmt.Sprintf("%d.in", i+1))))
-	}
-	return dir
+	return copies(t, darkSquare(size), 1000)
 }
 
 const twoUsers = `authorization { users: [
