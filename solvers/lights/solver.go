@@ -31,7 +31,7 @@ type solver struct {
 	start      vector // the first column of a solution
 	temp, rest vector // scratch
 
-	byWidth [wordBits]*congruence // of the small boards that it has solved
+	byWidth [wordBits]congruence // of the widths that it has had
 }
 
 // A congruence is the part of the equations that depends only on a board's shape.
@@ -64,35 +64,37 @@ func solverFor(sh shape, memory solvers.Bytes) (*solver, error) {
 	if need := solverBytes(sh); need > memory {
 		return nil, &solvers.UnfinishedError{Need: need, Progress: "the board is read, but not solved"}
 	}
-	if !sh.isSmall() {
-		return newSolver(sh), nil
+	if sh.isSmall() {
+		if s, ok := idleSolvers[sh.height-1].Get().(*solver); ok {
+			s.setWidth(sh.width)
+			return s, nil
+		}
 	}
-	s, ok := idleSolvers[sh.height-1].Get().(*solver)
-	if !ok {
-		return newSolver(sh), nil
-	}
-	s.presses.shape = sh
-	if s.congruence = s.byWidth[sh.width-1]; s.congruence == nil {
-		s.congruence = s.newCongruence()
-	}
-	return s, nil
+	return newSolver(sh), nil
 }
 
 func (s *solver) release() {
-	if sh := s.presses.shape; sh.isSmall() {
-		s.byWidth[sh.width-1] = s.congruence
-		idleSolvers[sh.height-1].Put(s)
+	if s.presses.isSmall() {
+		idleSolvers[s.presses.height-1].Put(s)
 	}
 }
 
 func newSolver(sh shape) *solver {
 	n := sh.height
 	s := &solver{chaser: newChaser(sh), start: newVector(n), temp: newVector(n), rest: newVector(n)}
-	s.congruence = s.newCongruence()
+	s.setWidth(sh.width)
 	return s
 }
 
-func (s *solver) newCongruence() *congruence {
+// setWidth may change the width only from one small shape to another.
+func (s *solver) setWidth(width int) {
+	s.presses.width = width
+	if s.congruence = &s.byWidth[width%wordBits]; s.gcd == nil {
+		*s.congruence = s.newCongruence()
+	}
+}
+
+func (s *solver) newCongruence() congruence {
 	n := s.presses.height
 	unit := func(k int) vector {
 		v := newVector(n)
@@ -108,7 +110,7 @@ func (s *solver) newCongruence() *congruence {
 	un.setPolynomial(unit(n), s.temp)
 
 	gcd, factor, cofactor := euclid(um, un)
-	c := &congruence{gcd: gcd, factor: newVector(n), quiet: make([]vector, gcd.degree())}
+	c := congruence{gcd: gcd, factor: newVector(n), quiet: make([]vector, gcd.degree())}
 	c.factor.setProduct(factor, cell0, n)
 
 	// The basis is the cofactor times 1, s, s^2 and so on.
