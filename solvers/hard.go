@@ -34,7 +34,8 @@ func HardTests(kind Kind, seed uint64, shape Shape) iter.Seq2[[]byte, error] {
 				repeats++
 				continue
 			}
-			if seen[digest], repeats = true, 0; !yield(text, err) || err != nil {
+			seen[digest], repeats = true, 0
+			if !yield(text, err) || err != nil {
 				return
 			}
 		}

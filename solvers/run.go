@@ -77,7 +77,7 @@ func (ks Kinds) Run(ctx context.Context, req Request) (out Outcome) {
 	} else if err != nil {
 		return Outcome{Status: Invalid, Reason: err.Error()}
 	}
-	return r.outcome(ctx, puzzle)
+	return r.complete(ctx, puzzle)
 }
 
 // A run is a request in progress.
@@ -92,15 +92,15 @@ func (r *run) setDeadline(ctx context.Context) {
 	r.deadline = &lazyDeadline{Context: ctx, at: r.started.Add(r.timeout())}
 }
 
-// outcome attempts the puzzle with more memory each time that it asks. Between
+// complete attempts the puzzle with more memory each time that it asks. Between
 // attempts it holds none, so puzzles that wait cannot block each other.
-func (r *run) outcome(ctx context.Context, puzzle Puzzle) Outcome {
+func (r *run) complete(ctx context.Context, puzzle Puzzle) Outcome {
 	memory := BaseMemory
 	for {
 		output, err := r.attempt(puzzle, memory)
 		unfinished, ok := errors.AsType[*UnfinishedError](err)
 		if !ok {
-			return r.verdict(output, err)
+			return r.finished(output, err)
 		}
 		if unfinished.Need == 0 {
 			return stopped(ctx, r.timeLimit(), unfinished)
@@ -144,6 +144,7 @@ func (r *run) timeout() time.Duration {
 	return min(asked, cmp.Or(r.Limits.MaxTimeout, asked))
 }
 
+// timeLimit describes the timeout for a message, with the setting that it came from.
 func (r *run) timeLimit() string {
 	source := "--timeout"
 	if r.timeout() == r.Limits.MaxTimeout {
@@ -152,7 +153,8 @@ func (r *run) timeLimit() string {
 	return fmt.Sprintf("the time limit of %s (%s)", r.timeout(), source)
 }
 
-func (r *run) verdict(output []byte, err error) Outcome {
+// finished is the outcome of an attempt that was not stopped.
+func (r *run) finished(output []byte, err error) Outcome {
 	if err == nil && r.Task == Check {
 		return Outcome{Status: Correct}
 	}
@@ -168,6 +170,7 @@ func (r *run) verdict(output []byte, err error) Outcome {
 	return Outcome{Status: Failed, Reason: err.Error()}
 }
 
+// stopped is the outcome of a run that was cancelled, or reached a limit.
 func stopped(ctx context.Context, limit string, unfinished *UnfinishedError) Outcome {
 	if ctx.Err() != nil {
 		return Outcome{Status: Cancelled, Reason: "cancelled while it ran; " + unfinished.Progress}

@@ -61,49 +61,50 @@ func NewLinesContext(ctx context.Context, text []byte) Lines {
 }
 
 // Err returns an [*UnfinishedError] if the context ended the text early.
-func (s *Lines) Err() error { return s.err }
+func (ls *Lines) Err() error { return ls.err }
 
 // Next returns the next line. At the end it returns false and an empty line
 // just past the last, the place to report that something is missing.
-func (s *Lines) Next() (Line, bool) {
-	if len(s.rest) < s.pollAt {
-		s.poll()
+func (ls *Lines) Next() (Line, bool) {
+	if len(ls.rest) < ls.pollAt {
+		ls.poll()
 	}
-	if len(s.rest) == 0 {
-		return Line{Number: s.read + 1}, false
+	if len(ls.rest) == 0 {
+		return Line{Number: ls.read + 1}, false
 	}
-	text := s.rest
-	s.rest = nil
+	text := ls.rest
+	ls.rest = nil
 	if end := bytes.IndexByte(text, '\n'); end >= 0 {
-		text, s.rest = text[:end], text[end+1:]
+		text, ls.rest = text[:end], text[end+1:]
 	}
 	if n := len(text); n > 0 && text[n-1] == '\r' {
 		text = text[:n-1]
 	}
-	s.read++
-	return Line{Number: s.read, Text: text}, true
+	ls.read++
+	return Line{Number: ls.read, Text: text}, true
 }
 
-func (s *Lines) poll() {
-	if s.ctx.Err() != nil {
-		s.rest, s.err = nil, &UnfinishedError{Progress: fmt.Sprintf("reading stopped after line %d", s.read)}
+func (ls *Lines) poll() {
+	if ls.ctx.Err() != nil {
+		ls.rest, ls.err = nil, &UnfinishedError{Progress: fmt.Sprintf("reading stopped after line %d", ls.read)}
 	}
-	s.pollAt = len(s.rest) - pollBytes
+	ls.pollAt = len(ls.rest) - pollBytes
 }
 
 // Rest returns the text not yet read.
-func (s *Lines) Rest() []byte { return s.rest }
+func (ls *Lines) Rest() []byte { return ls.rest }
 
 // Skip passes a line of a known size, its line end included. It saves a reader
 // that has scanned the line in [Lines.Rest] a second search for its end.
-func (s *Lines) Skip(size int) {
-	if s.rest, s.read = s.rest[size:], s.read+1; len(s.rest) < s.pollAt {
-		s.poll()
+func (ls *Lines) Skip(size int) {
+	ls.rest, ls.read = ls.rest[size:], ls.read+1
+	if len(ls.rest) < ls.pollAt {
+		ls.poll()
 	}
 }
 
 // Remaining counts the bytes not yet read. It bounds what a header can promise.
-func (s *Lines) Remaining() int { return len(s.rest) }
+func (ls *Lines) Remaining() int { return len(ls.rest) }
 
 // SkipBlank returns the offset of the first byte that is not a space, a tab or
 // a line end, or else the length of text.

@@ -2,8 +2,9 @@
 // squares, find the longest ship that is not fully marked, and a place for it
 // that leaves room for the rest of the fleet.
 //
-// The marks alone give that ship's length (reduce.go). Its place comes from a
-// layout of the whole fleet (search.go).
+// A mark ('*') is a square that is known to hold a ship. The marks alone give
+// the wanted ship's length (reduce.go). Its position comes from a layout of the
+// whole fleet (search.go).
 package battleship
 
 import (
@@ -81,8 +82,8 @@ func fleetOrClassic(fleet solvers.Fleet) (solvers.Fleet, error) {
 	return fleet, nil
 }
 
-// named names a fleet in a message, with the flag that changes it.
-func named(fleet solvers.Fleet) string { return fmt.Sprintf("the fleet %s (--fleet)", fleet) }
+// describeFleet names a fleet in a message, with the flag that changes it.
+func describeFleet(fleet solvers.Fleet) string { return fmt.Sprintf("the fleet %s (--fleet)", fleet) }
 
 type puzzle struct {
 	scoutMap
@@ -108,19 +109,19 @@ func (p *puzzle) locate(ctx context.Context, memory solvers.Bytes) (ship, error)
 		return ship{}, err
 	}
 	if start.ships == (shipCounts{}) {
-		return ship{}, solvers.Unsolvablef("every ship of %s is fully marked", named(p.fleet))
+		return ship{}, solvers.Unsolvablef("every ship of %s is fully marked", describeFleet(p.fleet))
 	}
 	var s search
 	switch s.run(ctx, start, memory) {
 	case fits:
 		return s.longest, nil
 	case deadEnd:
-		return ship{}, solvers.Unsolvablef("no room for %s: no layout covers every '*' and no '.'", named(p.fleet))
+		return ship{}, solvers.Unsolvablef("no room for %s: no layout covers every '*' and no '.'", describeFleet(p.fleet))
 	default:
 		return ship{}, p.unfinished()
 	}
 }
 
 func (p *puzzle) unfinished() error {
-	return &solvers.UnfinishedError{Progress: "no layout of " + named(p.fleet) + " found yet, and not all ruled out"}
+	return &solvers.UnfinishedError{Progress: "no layout of " + describeFleet(p.fleet) + " found yet, and not all ruled out"}
 }

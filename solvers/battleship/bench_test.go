@@ -69,7 +69,7 @@ func BenchmarkHalfWater(b *testing.B) {
 	compare(b, maps)
 }
 
-// A instance is a puzzle with the steps that the search takes on it. Climbing
+// An instance is a puzzle with the steps that the search takes on it. Climbing
 // by steps rather than by time finds the same puzzles on any machine.
 type instance struct {
 	grid  grid

@@ -22,6 +22,7 @@ func (p *puzzle) Check(ctx context.Context, memory solvers.Bytes, answer []byte)
 	return p.withTrimmingHint(fault)
 }
 
+// judge returns what is wrong with an answer, supposing that the map has one.
 func (p *puzzle) judge(ctx context.Context, memory solvers.Bytes, answer []byte) error {
 	start, err := p.reduce()
 	if err != nil {
@@ -34,7 +35,7 @@ func (p *puzzle) judge(ctx context.Context, memory solvers.Bytes, answer []byte)
 	length := start.ships.longest()
 	if metres != length*metresPerSquare {
 		return solvers.Wrongf("%d m claimed, but the longest ship of %s that is not fully marked has %d m",
-			metres, named(p.fleet), length*metresPerSquare)
+			metres, describeFleet(p.fleet), length*metresPerSquare)
 	}
 	added, err := p.addedShip(drawn)
 	if err != nil {
@@ -53,7 +54,7 @@ func (p *puzzle) judge(ctx context.Context, memory solvers.Bytes, answer []byte)
 	case fits:
 		return nil
 	case deadEnd:
-		return solvers.Wrongf("%s leaves no room for the rest of %s", added, named(p.fleet))
+		return solvers.Wrongf("%s leaves no room for the rest of %s", added, describeFleet(p.fleet))
 	default:
 		return p.unfinished()
 	}
@@ -61,16 +62,16 @@ func (p *puzzle) judge(ctx context.Context, memory solvers.Bytes, answer []byte)
 
 // changedIn returns the squares that an answer's map alters, apart from lost
 // squares that it marks.
-func (c scoutMap) changedIn(drawn scoutMap) squares {
-	return c.marks.without(drawn.marks).or(c.water.without(drawn.water)).or(drawn.water.without(c.water))
+func (m scoutMap) changedIn(drawn scoutMap) squares {
+	return m.marks.without(drawn.marks).or(m.water.without(drawn.water)).or(drawn.water.without(m.water))
 }
 
-// addedShip returns the one ship by which an answer's map differs from c.
-func (c scoutMap) addedShip(drawn scoutMap) (ship, error) {
-	added := drawn.marks.and(c.lost())
-	if changed := c.changedIn(drawn); !changed.empty() {
+// addedShip returns the one ship by which an answer's map differs from m.
+func (m scoutMap) addedShip(drawn scoutMap) (ship, error) {
+	added := drawn.marks.and(m.lost())
+	if changed := m.changedIn(drawn); !changed.empty() {
 		p := changed.first()
-		return ship{}, solvers.Wrongf("square %s is %q on the map but %q in the answer", p, c.char(p), drawn.char(p))
+		return ship{}, solvers.Wrongf("square %s is %q on the map but %q in the answer", p, m.char(p), drawn.char(p))
 	}
 	if err := checkStraight(drawn.marks); err != nil {
 		return ship{}, solvers.Wrongf("%v", err)

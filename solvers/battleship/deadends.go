@@ -59,9 +59,9 @@ func (d *deadEnds) key(open squares, ships *shipCounts) squares {
 
 // slot hashes by multiplying, and scales the hash to the table's size.
 func (d *deadEnds) slot(key squares) *squares {
-	const golden, other = 0x9e3779b97f4a7c15, 0xd1b54a32d192ed03
-	hi, lo := bits.Mul64(key.lo^golden, key.hi^other)
-	index, _ := bits.Mul64((hi^lo)*golden, uint64(len(d.slots)))
+	const multiplier, otherMultiplier = 0x9e3779b97f4a7c15, 0xd1b54a32d192ed03
+	hi, lo := bits.Mul64(key.lo^multiplier, key.hi^otherMultiplier)
+	index, _ := bits.Mul64((hi^lo)*multiplier, uint64(len(d.slots)))
 	return &d.slots[index]
 }
 

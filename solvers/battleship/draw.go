@@ -49,13 +49,13 @@ func (p *puzzle) DrawWrong(answer, right []byte) iter.Seq[solvers.Frame] {
 	return slices.Values(frames)
 }
 
-func (c scoutMap) frame(caption string, marked, wrong squares) solvers.Frame {
+func (m scoutMap) frame(caption string, marked, wrong squares) solvers.Frame {
 	rows := make([][]solvers.Cell, side)
 	for row := range rows {
 		rows[row] = make([]solvers.Cell, side)
 		for column := range side {
 			at := squareAt(row, column)
-			rows[row][column] = solvers.Cell{Fill: fills[c.char(at)], Marked: marked.has(at), Wrong: wrong.has(at)}
+			rows[row][column] = solvers.Cell{Fill: fills[m.char(at)], Marked: marked.has(at), Wrong: wrong.has(at)}
 		}
 	}
 	return solvers.Frame{Caption: caption, Rows: rows}

@@ -13,7 +13,7 @@ const (
 	// A shape that names no number of lost squares gets one in this range.
 	fewestLost, mostLost = 20, 80
 
-	scatterTries = 100
+	randomTries = 100
 )
 
 // Generate lays out the fleet and then loses squares of the map at random, at
@@ -44,24 +44,24 @@ func mapOf(ships, lost squares) scoutMap {
 	return scoutMap{marks: ships.without(lost), water: bay.without(ships).without(lost)}
 }
 
-// randomLayout scatters the fleet. One that is too tight for luck is packed by
-// the solver's search, which is quick on an empty bay for every fleet there is
-// (see BenchmarkEveryFleet).
+// randomLayout places the ships at random. If that keeps failing, it uses the
+// solver's search, which is quick on an empty bay for every fleet (see
+// BenchmarkEveryFleet).
 func randomLayout(rng *rand.Rand, fleet solvers.Fleet) (squares, error) {
-	for range scatterTries {
-		if ships, ok := scatter(rng, fleet); ok {
+	for range randomTries {
+		if ships, ok := placeAtRandom(rng, fleet); ok {
 			return ships, nil
 		}
 	}
 	var s search
 	if s.run(context.Background(), subproblem{ships: countShips(fleet), open: bay}, solvers.BaseMemory) != fits {
-		return squares{}, fmt.Errorf("%s does not fit the bay", named(fleet))
+		return squares{}, fmt.Errorf("%s does not fit the bay", describeFleet(fleet))
 	}
 	return s.layout, nil
 }
 
-// scatter drops each ship, the longest first, on a random place that is free.
-func scatter(rng *rand.Rand, fleet solvers.Fleet) (ships squares, ok bool) {
+// placeAtRandom puts each ship, the longest first, in a random place that is free.
+func placeAtRandom(rng *rand.Rand, fleet solvers.Fleet) (ships squares, ok bool) {
 	for _, length := range slices.Backward(slices.Sorted(slices.Values(fleet))) {
 		free := bay.without(ships.withNeighbours())
 		starts := startingOn(free)

@@ -87,8 +87,8 @@ func (p *puzzle) misleadingScore(length int) float64 {
 
 // fitsAlone reports whether a ship covers a lost square and no water, and
 // touches no mark.
-func (c scoutMap) fitsAlone(body squares) bool {
-	return body.within(bay.without(c.water)) && !body.within(c.marks) && !body.withNeighbours().without(body).meets(c.marks)
+func (m scoutMap) fitsAlone(body squares) bool {
+	return body.within(bay.without(m.water)) && !body.within(m.marks) && !body.withNeighbours().without(body).meets(m.marks)
 }
 
 // leavesNoRoom is true only if a brief search proves it. A budget of steps,

@@ -1,6 +1,7 @@
 package battleship
 
-// maxLines is the most lines of marks that one ship can cover, gaps between.
+// A line of marks is a longest straight run of them, and so part of one ship.
+// maxLines is the most that one ship can cover, with a lost square between each two.
 const maxLines = (maxLength + 1) / 2
 
 // lineCounts holds, by length and by n, the positions that cover at least n
@@ -30,8 +31,8 @@ func newLineCounts(marks squares) *lineCounts {
 // removes from the domains the positions that would leave them too few.
 //
 // At best, the ships of each length take the positions with the most lines.
-// What they would then cover beyond the lines that there are is slack, and no
-// ship can fall short of the worst of those positions by more than that.
+// The slack is how many more lines those cover than the map has. No ship can
+// cover fewer lines than the worst of those positions, less the slack.
 func (c *lineCounts) prune(d *domains, marks squares, ships *shipCounts) bool {
 	if marks.empty() {
 		return true
@@ -41,9 +42,9 @@ func (c *lineCounts) prune(d *domains, marks squares, ships *shipCounts) bool {
 	for length := 1; length <= d.longest; length++ {
 		count := int(ships[length])
 		for n := 1; count > 0 && 2*n-1 <= length; n++ {
-			able := d.placements[length].and(c[length][n]).count()
-			slack += min(able, count)
-			if able >= count {
+			covering := d.placements[length].and(c[length][n]).count()
+			slack += min(covering, count)
+			if covering >= count {
 				worst[length] = n
 			}
 		}

@@ -17,10 +17,11 @@ type subproblem struct {
 // why its marks cannot be the fleet's.
 //
 // Go down the lengths while the map has as many lines of marks as the fleet
-// has ships. Those lines are those ships, since no longer ship is left for
-// them to be part of. At the first length that has too few lines, the same
-// holds of the lines that there are, so in every layout a ship of that length
-// is the longest that is not fully marked. It is the longest of the subproblem.
+// has ships. Each such line is a whole ship, since no longer ship is left for
+// it to be part of. That also holds at the first length with too few lines. So
+// in every layout a ship of that length is the longest that is not fully
+// marked, and it is the longest of the subproblem. A shorter line is a whole
+// ship if it has no lost square to grow into.
 func (p *puzzle) reduce() (subproblem, error) {
 	if err := checkStraight(p.marks); err != nil {
 		return subproblem{}, err
@@ -45,7 +46,7 @@ func (p *puzzle) reduce() (subproblem, error) {
 		}
 		if rest.ships[line.length] == 0 {
 			return subproblem{}, solvers.Unsolvablef("too many ships of length %d: %s has %d, and %s is one more",
-				line.length, named(p.fleet), fleet[line.length], line)
+				line.length, describeFleet(p.fleet), fleet[line.length], line)
 		}
 		rest.ships[line.length]--
 		rest.open = rest.open.without(body.withNeighbours())

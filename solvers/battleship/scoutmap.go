@@ -18,13 +18,13 @@ type scoutMap struct {
 	marks, water squares
 }
 
-func (c scoutMap) lost() squares { return bay.without(c.marks).without(c.water) }
+func (m scoutMap) lost() squares { return bay.without(m.marks).without(m.water) }
 
-func (c scoutMap) char(p square) byte {
+func (m scoutMap) char(p square) byte {
 	switch {
-	case c.marks.has(p):
+	case m.marks.has(p):
 		return markChar
-	case c.water.has(p):
+	case m.water.has(p):
 		return waterChar
 	}
 	return lostChar
@@ -35,13 +35,13 @@ func (c scoutMap) char(p square) byte {
 var lostText = bytes.Repeat([]byte("          \n"), side)
 
 // appendTo writes the map, ten characters to a line.
-func (c scoutMap) appendTo(text []byte) []byte {
+func (m scoutMap) appendTo(text []byte) []byte {
 	text = append(text, lostText...)
 	rows := text[len(text)-len(lostText):]
-	for p := range c.marks.all() {
+	for p := range m.marks.all() {
 		rows[p] = markChar
 	}
-	for p := range c.water.all() {
+	for p := range m.water.all() {
 		rows[p] = waterChar
 	}
 	return text
@@ -49,20 +49,20 @@ func (c scoutMap) appendTo(text []byte) []byte {
 
 // readMap reads all the remaining lines as a map, and counts its rows.
 // Missing rows are left lost.
-func readMap(lines *solvers.Lines, strict bool) (c scoutMap, rows int, err error) {
+func readMap(lines *solvers.Lines, strict bool) (m scoutMap, rows int, err error) {
 	for ; rows < side; rows++ {
 		line, ok := lines.Next()
 		if !ok {
-			return c, rows, lines.Err()
+			return m, rows, lines.Err()
 		}
 		row, err := readRow(line, strict)
 		if err != nil {
 			return scoutMap{}, rows, err
 		}
-		c.marks = c.marks.or(row.marks.movedTo(squareAt(rows, 0)))
-		c.water = c.water.or(row.water.movedTo(squareAt(rows, 0)))
+		m.marks = m.marks.or(row.marks.movedTo(squareAt(rows, 0)))
+		m.water = m.water.or(row.water.movedTo(squareAt(rows, 0)))
 	}
-	return c, rows, readEnd(lines, strict)
+	return m, rows, readEnd(lines, strict)
 }
 
 // A meaning says what a byte stands for, in bits that readRow can sum up

@@ -12,7 +12,8 @@ import (
 // It takes one position of one ship. Either some layout contains it, or none
 // does and it can be excluded; it tries both, in that order. A state is the
 // open squares and the ships left. It is a dead end if propagation shows that
-// the ships cannot fit (domains.go), or if it is cached as one (deadends.go).
+// the ships cannot fit (domains.go, lines.go, room.go), or if it is cached as
+// one (deadends.go).
 //
 // The excluded positions need not be part of the state. One is excluded only
 // when it is proved to be in no layout of the current state, and then it is in
@@ -56,17 +57,17 @@ const (
 )
 
 // run looks for a layout. It is undecided only if ctx ends.
-func (s *search) run(ctx context.Context, t subproblem, memory solvers.Bytes) searchResult {
+func (s *search) run(ctx context.Context, start subproblem, memory solvers.Bytes) searchResult {
 	// Most maps take a few steps, too few to repay the bounds and the cache.
-	result := s.runBriefly(ctx, t, firstBudget)
+	result := s.runBriefly(ctx, start, firstBudget)
 	if result != undecided {
 		return result
 	}
-	s.domains.lines = newLineCounts(t.marks)
-	s.dead = newDeadEnds(t.ships, memory)
+	s.domains.lines = newLineCounts(start.marks)
+	s.dead = newDeadEnds(start.ships, memory)
 	for steps := int64(firstBudget); ; steps += steps / 2 {
 		for _, order := range portfolio {
-			if result = s.restart(order, steps, t.open); result != undecided || ctx.Err() != nil {
+			if result = s.restart(order, steps, start.open); result != undecided || ctx.Err() != nil {
 				return result
 			}
 		}
@@ -74,10 +75,10 @@ func (s *search) run(ctx context.Context, t subproblem, memory solvers.Bytes) se
 }
 
 // runBriefly searches for some steps, with only the cheapest propagation.
-func (s *search) runBriefly(ctx context.Context, t subproblem, steps int64) searchResult {
-	s.ctx, s.marks, s.ships = ctx, t.marks, t.ships
+func (s *search) runBriefly(ctx context.Context, start subproblem, steps int64) searchResult {
+	s.ctx, s.marks, s.ships = ctx, start.marks, start.ships
 	s.allowClearOfMarks()
-	return s.restart(firstMark, steps, t.open)
+	return s.restart(firstMark, steps, start.open)
 }
 
 // allowClearOfMarks allows the positions that have no mark just past either

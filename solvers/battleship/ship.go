@@ -18,7 +18,7 @@ const (
 )
 
 // step is the distance from one square of a ship to the next.
-func (h direction) step() square { return 1 + square(h)*(stride-1) }
+func (d direction) step() square { return 1 + square(d)*(stride-1) }
 
 // A ship is a straight line of squares, from its first square rightwards or downwards.
 type ship struct {
@@ -28,12 +28,12 @@ type ship struct {
 }
 
 // shipsAtOrigin holds the squares of each ship that starts at square 0.
-var shipsAtOrigin = func() (shipsAtOrigin [maxLength + 1][2]squares) {
+var shipsAtOrigin = func() (ships [maxLength + 1][2]squares) {
 	for length := 1; length <= maxLength; length++ {
-		shipsAtOrigin[length][across] = shipsAtOrigin[length-1][across].or(only(squareAt(0, length-1)))
-		shipsAtOrigin[length][down] = shipsAtOrigin[length-1][down].or(only(squareAt(length-1, 0)))
+		ships[length][across] = ships[length-1][across].or(only(squareAt(0, length-1)))
+		ships[length][down] = ships[length-1][down].or(only(squareAt(length-1, 0)))
 	}
-	return shipsAtOrigin
+	return ships
 }()
 
 func (s ship) squares() squares { return shipsAtOrigin[s.length][s.direction].movedTo(s.start) }
@@ -67,17 +67,17 @@ func (s squares) ships() iter.Seq[ship] {
 // shipCounts counts ships by their length.
 type shipCounts [maxLength + 1]uint8
 
-func countShips(fleet solvers.Fleet) (t shipCounts) {
+func countShips(fleet solvers.Fleet) (counts shipCounts) {
 	for _, length := range fleet {
-		t[length]++
+		counts[length]++
 	}
-	return t
+	return counts
 }
 
 // longest returns the greatest length, or 0 if there are no ships.
-func (t *shipCounts) longest() int {
+func (counts *shipCounts) longest() int {
 	length := maxLength
-	for length > 0 && t[length] == 0 {
+	for length > 0 && counts[length] == 0 {
 		length--
 	}
 	return length

@@ -1,14 +1,14 @@
 package lights
 
 // Text is read and printed by the board's rows, but a transposed grid stores its
-// columns. A band is a run of the board's rows in a grid that is not transposed.
-// Such a grid is its own only band; a transposed one has a band for each strip.
+// columns. A band is some consecutive rows of the board, as a grid that is not
+// transposed. A transposed grid has a band for each strip; any other is one band.
 
 // bands yields each band with the number of rows above it.
 func (g *grid) bands(yield func(top int, band grid) bool) { g.eachBand(false, yield) }
 
-// fill is like bands, but its caller sets every word, and the grid keeps them.
-func (g *grid) fill(yield func(top int, band grid) bool) { g.eachBand(true, yield) }
+// bandsToFill is like bands, but its caller sets every word, and the grid keeps them.
+func (g *grid) bandsToFill(yield func(top int, band grid) bool) { g.eachBand(true, yield) }
 
 func (g *grid) eachBand(filling bool, yield func(top int, band grid) bool) {
 	if !g.transposed {
@@ -41,6 +41,7 @@ func (g *grid) eachBand(filling bool, yield func(top int, band grid) bool) {
 func transpose(to, from []uint64) {
 	var block [wordBits]uint64
 	copy(block[:], from)
+	// Each %wordBits below changes nothing, but lets the compiler omit a range check.
 	narrow := uint(min(len(to), len(from)))
 	for level := range uint(len(lowHalves)) {
 		if len(to) < len(from) {

@@ -99,7 +99,7 @@ func (c *chaser) chaseStrip(presses, lights []uint64, width int) {
 		work, spare = spare, work
 	}
 	// What stays on in the strip's last column is pressed in the next one.
-	last := uint(width-1) % wordBits
+	last := uint(width - 1)
 	for row, next := range c.neighbours[0] {
 		word := work[row]
 		before := word<<1 | carry[row]>>1

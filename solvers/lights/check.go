@@ -14,7 +14,8 @@ func (p *puzzle) Check(ctx context.Context, memory solvers.Bytes, answer []byte)
 		return &solvers.UnfinishedError{Need: need, Progress: "the board is read, but not the answer"}
 	}
 	listed, verdict := p.replay(ctx, answer)
-	if _, wrong := errors.AsType[*solvers.WrongError](verdict); !wrong && (verdict != nil || !p.fewest) {
+	_, stopped := errors.AsType[*solvers.UnfinishedError](verdict)
+	if stopped || verdict == nil && !p.fewest {
 		return verdict
 	}
 
@@ -27,12 +28,12 @@ func (p *puzzle) Check(ctx context.Context, memory solvers.Bytes, answer []byte)
 	if err := s.findStart(p.lights); err != nil {
 		return err
 	}
-	if verdict != nil || listed <= pressFloor(p.lights) {
+	if verdict != nil || listed <= minPresses(p.lights) {
 		return verdict
 	}
-	enough, err := s.minimize(ctx, memory, p.lights, listed-1)
-	if err == nil && enough < listed {
-		return solvers.Wrongf("%d presses listed, but it can be done in %d", listed, enough)
+	shortest, err := s.minimize(ctx, memory, p.lights, listed-1)
+	if err == nil && shortest < listed {
+		return solvers.Wrongf("%d presses listed, but it can be done in %d", listed, shortest)
 	}
 	return err
 }
@@ -45,7 +46,7 @@ func (p *puzzle) replay(ctx context.Context, answer []byte) (listed int, err err
 	}
 	lights := p.lights.clone()
 	lights.press(presses)
-	for first := range lights.places() {
+	for first := range lights.cells() {
 		if on := lights.count(); on > 1 {
 			return 0, solvers.Wrongf("%d lights stay on, the first at %s", on, first)
 		}
@@ -69,7 +70,7 @@ func readPresses(ctx context.Context, answer []byte, presses *grid) (listed int,
 		if row.value < 1 || row.value > rows || column.value < 1 || column.value > columns {
 			return 0, solvers.Wrongf("line %d: the press is off the board, which runs from 1,1 to %d,%d", line.Number, rows, columns)
 		}
-		presses.toggle(place{row.value - 1, column.value - 1})
+		presses.toggle(cell{row.value - 1, column.value - 1})
 		listed++
 	}
 	return listed, lines.Err()

@@ -12,7 +12,7 @@ import "math"
 // nullity d, and the same holds for white. Each rank is within 1 of d/2.
 //
 // So the 2^d solutions have only about 2^(d/2) different parts in one class. A
-// [message] identifies each part. Its weight is the part's number of presses,
+// [message] identifies each part, as in coding theory. Its weight is the part's number of presses,
 // less a constant of the class.
 type parityClass struct {
 	// Each cell has a set of the quiet patterns that press it, and basis spans

@@ -16,10 +16,10 @@ import (
 // lightest up, the classes in turn, and completes each message with each one
 // that it has visited in another class.
 //
-// So a solution is met when the second of its messages is visited. Its other
+// So a solution is found when the second of its messages is visited. Its other
 // two are then unvisited, and no lighter than the next in their classes. That
-// rules out most pairs unseen. It also bounds every solution that has not been
-// met, and the search ends when the bound reaches the best solution found.
+// rules out most pairs untried. It also bounds every solution that has not been
+// found, and the search ends when the bound reaches the best solution found.
 //
 // If the shortlists run out before that, another round starts with longer ones.
 type classSearch struct {
@@ -126,7 +126,7 @@ func (s *classSearch) run(ctx context.Context, sizes [4]int) (err error) {
 // next bounds the weight of a class's unvisited messages from below.
 func (s *classSearch) next(class int) int { return s.lists[class].weightAt(s.visited[class]) }
 
-// raiseLowerBound bounds the solutions not yet met. Each has at most one visited
+// raiseLowerBound bounds the solutions not yet found. Each has at most one visited
 // message, which at best is the lightest of its class.
 func (s *classSearch) raiseLowerBound() {
 	unvisited, saving := s.constant, 0
@@ -145,6 +145,6 @@ func (s *classSearch) bestPatterns() uint64 {
 		remainder, patterns := inverse.reduce(s.messages(black, 1<<k))
 		inverse = append(inverse, echelonRow{remainder, patterns ^ 1<<k})
 	}
-	_, patterns := inverse.reduce(join(s.best[0], s.best[3]))
+	_, patterns := inverse.reduce(joinMessages(s.best[0], s.best[3]))
 	return patterns
 }

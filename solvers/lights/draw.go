@@ -11,7 +11,7 @@ import (
 
 // Draw yields one frame: the lights, with the answer's presses marked.
 func (p *puzzle) Draw(answer []byte) iter.Seq[solvers.Frame] {
-	return slices.Values([]solvers.Frame{p.drawPresses("", answer, place{})})
+	return slices.Values([]solvers.Frame{p.drawPresses("", answer, cell{})})
 }
 
 // DrawWrong implements [solvers.WrongDrawer]. It pictures the answer's presses,
@@ -19,13 +19,13 @@ func (p *puzzle) Draw(answer []byte) iter.Seq[solvers.Frame] {
 // around the first of those lights.
 func (p *puzzle) DrawWrong(answer, right []byte) iter.Seq[solvers.Frame] {
 	var frames []solvers.Frame
-	var focus place
+	var focus cell
 	presses := newGrid(p.lights.shape)
 	if _, err := readPresses(context.Background(), answer, &presses); err == nil {
 		left := p.lights.clone()
 		left.press(presses)
-		for focus = range left.places() {
-			frames = append(frames, p.frame("after them, "+solvers.Counted(left.count(), "light")+" on", focus, func(at place) solvers.Cell {
+		for focus = range left.cells() {
+			frames = append(frames, p.frame("after them, "+solvers.Counted(left.count(), "light")+" on", focus, func(at cell) solvers.Cell {
 				return solvers.Cell{Fill: left.fillAt(at), Wrong: left.has(at)}
 			}))
 			break
@@ -38,7 +38,7 @@ func (p *puzzle) DrawWrong(answer, right []byte) iter.Seq[solvers.Frame] {
 	return slices.Values(frames)
 }
 
-func (p *puzzle) drawPresses(title string, answer []byte, focus place) solvers.Frame {
+func (p *puzzle) drawPresses(title string, answer []byte, focus cell) solvers.Frame {
 	rows, columns := p.lights.size()
 	caption := fmt.Sprintf("%s%d x %d, %s on", title, rows, columns, solvers.Counted(p.lights.count(), "light"))
 	presses := newGrid(p.lights.shape)
@@ -47,12 +47,12 @@ func (p *puzzle) drawPresses(title string, answer []byte, focus place) solvers.F
 	} else if answer != nil {
 		caption += ", " + solvers.Counted(listed, "press")
 	}
-	return p.frame(caption, focus, func(at place) solvers.Cell {
+	return p.frame(caption, focus, func(at cell) solvers.Cell {
 		return solvers.Cell{Fill: p.lights.fillAt(at), Marked: presses.has(at)}
 	})
 }
 
-func (g *grid) fillAt(at place) solvers.Fill {
+func (g *grid) fillAt(at cell) solvers.Fill {
 	if g.has(at) {
 		return solvers.Filled
 	}
@@ -60,11 +60,11 @@ func (g *grid) fillAt(at place) solvers.Fill {
 }
 
 // frame pictures the board or, if it is too large, the part around focus.
-func (p *puzzle) frame(caption string, focus place, cellAt func(place) solvers.Cell) solvers.Frame {
+func (p *puzzle) frame(caption string, focus cell, cellAt func(cell) solvers.Cell) solvers.Frame {
 	allRows, allColumns := p.lights.size()
 	rows, columns := min(allRows, solvers.MaxFrameSide), min(allColumns, solvers.MaxFrameSide)
-	corner := place{max(0, min(focus.row-rows/2, allRows-rows)), max(0, min(focus.column-columns/2, allColumns-columns))}
-	if corner != (place{}) {
+	corner := cell{max(0, min(focus.row-rows/2, allRows-rows)), max(0, min(focus.column-columns/2, allColumns-columns))}
+	if corner != (cell{}) {
 		caption += fmt.Sprintf(" (cropped to %d x %d from %s)", rows, columns, corner)
 	} else if rows < allRows || columns < allColumns {
 		caption += fmt.Sprintf(" (cropped to the top left %d x %d)", rows, columns)
@@ -72,7 +72,7 @@ func (p *puzzle) frame(caption string, focus place, cellAt func(place) solvers.C
 	frame := solvers.Frame{Caption: caption, Rows: make([][]solvers.Cell, rows)}
 	for row := range rows {
 		for column := range columns {
-			frame.Rows[row] = append(frame.Rows[row], cellAt(place{corner.row + row, corner.column + column}))
+			frame.Rows[row] = append(frame.Rows[row], cellAt(cell{corner.row + row, corner.column + column}))
 		}
 	}
 	return frame

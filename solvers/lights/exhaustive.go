@@ -105,7 +105,7 @@ func (b *batch) shortest(presses grid) (count int, set uint64) {
 	for i, word := range presses.words {
 		count += bits.OnesCount64(word)
 		for masks := &b.masks[i]; word != 0; word &= word - 1 {
-			b.gain[masks[bits.TrailingZeros64(word)%wordBits]] -= 2
+			b.gain[masks[bits.TrailingZeros64(word)]] -= 2
 		}
 	}
 	walshHadamard(gain)

@@ -21,8 +21,8 @@ func (b bounds) unfinished(need solvers.Bytes) error {
 	}
 }
 
-// pressFloor bounds any answer from below: a press puts out five lights at most.
-func pressFloor(lights grid) int { return (lights.count() + 4) / 5 }
+// minPresses bounds any answer from below: a press puts out five lights at most.
+func minPresses(lights grid) int { return (lights.count() + 4) / 5 }
 
 // minimize moves start to a solution with the fewest presses, and counts them.
 // It may stop sooner, at a solution with no more presses than enough.
@@ -34,7 +34,7 @@ func pressFloor(lights grid) int { return (lights.count() + 4) / 5 }
 func (s *solver) minimize(ctx context.Context, memory solvers.Bytes, lights grid, enough int) (int, error) {
 	// Two dark columns in a row chase to a dark board, so a quiet pattern has at
 	// least width/2 presses, and cannot shorten a solution with half as many.
-	enough = max(enough, pressFloor(lights), lights.width/4)
+	enough = max(enough, minPresses(lights), lights.width/4)
 
 	nullity, cells := len(s.quiet), uint64(lights.height)*uint64(lights.width)
 	if suitsClassSearch(nullity, cells) {
@@ -64,7 +64,7 @@ func suitsClassSearch(nullity int, cells uint64) bool {
 // presses to the solution that begins with start.
 func (s *solver) startBounds(lights grid) bounds {
 	s.chase(lights, s.start)
-	return bounds{lower: pressFloor(lights), upper: s.presses.count()}
+	return bounds{lower: minPresses(lights), upper: s.presses.count()}
 }
 
 // addQuiet adds to start the quiet patterns of the basis that are in a set.

@@ -111,7 +111,7 @@ func TestSearchStoppedAtAnyPointGivesTrueBounds(t *testing.T) {
 				t.Fatalf("%s: after %d polls and %d more, bounds %v around %d", name, polls, -ctx.polls, last, fewest)
 			}
 		}
-		if last.lower < 1 || name != "exhaustive" && last.lower <= pressFloor(p.lights) {
+		if last.lower < 1 || name != "exhaustive" && last.lower <= minPresses(p.lights) {
 			t.Errorf("%s: the search did not raise the lower bound of %v", name, last)
 		}
 	}

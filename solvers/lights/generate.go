@@ -40,12 +40,12 @@ func (Kind) Generate(rng *rand.Rand, size solvers.Shape) ([]byte, error) {
 }
 
 // boardText writes a board as the contest does.
-func boardText(rows, columns int, isOn func(place) bool) []byte {
+func boardText(rows, columns int, isOn func(cell) bool) []byte {
 	text := slices.Grow(fmt.Appendln(nil, rows, columns), 2*rows*columns)
 	for row := range rows {
 		for column := range columns {
 			digit := byte('0')
-			if isOn(place{row, column}) {
+			if isOn(cell{row, column}) {
 				digit = '1'
 			}
 			text = append(text, digit, ' ')

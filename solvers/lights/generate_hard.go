@@ -62,7 +62,7 @@ var hardSizes = sync.OnceValue(func() (sizes [7][]dimensions) {
 func (k Kind) GenerateHard(rng *rand.Rand, n int, _ solvers.Shape) ([]byte, error) {
 	if n < len(edgeCases) {
 		c := edgeCases[n]
-		return boardText(c.rows, c.columns, func(place) bool { return c.lit }), nil
+		return boardText(c.rows, c.columns, func(cell) bool { return c.lit }), nil
 	}
 	classes := hardSizes()
 	sizes := classes[(n-len(edgeCases))%len(classes)]

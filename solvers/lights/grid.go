@@ -11,14 +11,14 @@ import (
 
 const wordBits = 64
 
-// A place is a cell's row and column, from 0.
-type place struct{ row, column int }
+// A cell is a light's row and column, from 0.
+type cell struct{ row, column int }
 
-func (p place) String() string { return fmt.Sprintf("%d,%d", p.row+1, p.column+1) }
+func (at cell) String() string { return fmt.Sprintf("%d,%d", at.row+1, at.column+1) }
 
 // A shape is the size of a board as it is stored. A tall board is stored
 // transposed, so that words are well filled and the equations, one for each
-// stored row, are few. Only a [place] and a band use the board's own rows and
+// stored row, are few. Only a [cell] and a band use the board's own rows and
 // columns; everywhere else they are the stored ones.
 type shape struct {
 	height, width int
@@ -63,21 +63,21 @@ func (g *grid) clone() grid { return grid{g.shape, slices.Clone(g.words)} }
 
 func (g *grid) strip(k int) []uint64 { return g.words[k*g.height:][:g.height] }
 
-func (g *grid) locate(p place) (word *uint64, bit uint64) {
-	row, column := p.row, uint(p.column)
+func (g *grid) locate(at cell) (word *uint64, bit uint64) {
+	row, column := at.row, uint(at.column)
 	if g.transposed {
-		row, column = p.column, uint(p.row)
+		row, column = at.column, uint(at.row)
 	}
 	return &g.words[int(column/wordBits)*g.height+row], 1 << (column % wordBits)
 }
 
-func (g *grid) has(p place) bool {
-	word, bit := g.locate(p)
+func (g *grid) has(at cell) bool {
+	word, bit := g.locate(at)
 	return *word&bit != 0
 }
 
-func (g *grid) toggle(p place) {
-	word, bit := g.locate(p)
+func (g *grid) toggle(at cell) {
+	word, bit := g.locate(at)
 	*word ^= bit
 }
 
@@ -111,14 +111,14 @@ func (g *grid) press(presses grid) {
 	}
 }
 
-// places yields the cells in row-major order.
-func (g *grid) places() iter.Seq[place] {
-	return func(yield func(place) bool) {
+// cells yields the set in row-major order.
+func (g *grid) cells() iter.Seq[cell] {
+	return func(yield func(cell) bool) {
 		for top, band := range g.bands {
 			for row := range band.height {
 				for k := range band.strips() {
 					for word := band.strip(k)[row]; word != 0; word &= word - 1 {
-						if !yield(place{top + row, k*wordBits + bits.TrailingZeros64(word)}) {
+						if !yield(cell{top + row, k*wordBits + bits.TrailingZeros64(word)}) {
 							return
 						}
 					}

@@ -1,9 +1,12 @@
 // Package lights solves Lights Out: pressing a light toggles it and its four
 // neighbours, and every light must end up off.
 //
-// The method is explained in solver.go, and its parts in chase.go, vector.go,
-// proof.go and fewest.go. The search for the fewest presses on boards with many
-// solutions is explained in classes.go and classsearch.go.
+// This is a linear system over GF(2). Light chasing (chase.go) reduces it to the
+// presses of the first column, which Euclid's algorithm finds (solver.go).
+// A quiet pattern is a set of presses that changes no light; these patterns are
+// the system's null space. One of them is the proof that a board has no
+// solution (proof.go), and adding them gives all solutions, among which
+// fewest.go finds a shortest.
 package lights
 
 import (

@@ -172,7 +172,7 @@ func (b plainBoard) verify(tb testing.TB, answer []byte) int {
 
 // verifyProof fails unless every press changes an even number of a set of
 // lights, and an odd number of them are on.
-func (b plainBoard) verifyProof(tb testing.TB, set []place) {
+func (b plainBoard) verifyProof(tb testing.TB, set []cell) {
 	tb.Helper()
 	touched, on := darkBoard(len(b), len(b[0])), 0
 	for _, at := range set {

@@ -5,7 +5,7 @@ import "context"
 // A classPair finds the solutions that have given messages in two classes.
 type classPair struct {
 	given, other [2]int // the two classes, and the remaining two
-	// completion maps the given messages to the others, each two in a word by [join].
+	// completion maps the given messages to the others, each two in a word by [joinMessages].
 	completion echelon
 	// kernel holds the other messages of the quiet patterns that are 0 in the
 	// given classes. Besides 0 there is at most one, which repeats one line.
@@ -15,13 +15,15 @@ type classPair struct {
 	images [2][]uint64
 }
 
-func join(first, second message) uint64 { return uint64(first) | uint64(second)<<maxRank }
+func joinMessages(first, second message) uint64 { return uint64(first) | uint64(second)<<maxRank }
 
-func unjoin(both uint64) (first, second message) { return message(both), message(both >> maxRank) }
+func splitMessages(both uint64) (first, second message) {
+	return message(both), message(both >> maxRank)
+}
 
 // messages returns the joined messages of a set of quiet patterns in two classes.
 func (s *classSearch) messages(classes [2]int, patterns uint64) uint64 {
-	return join(s.classes[classes[0]].message(patterns), s.classes[classes[1]].message(patterns))
+	return joinMessages(s.classes[classes[0]].message(patterns), s.classes[classes[1]].message(patterns))
 }
 
 // newPairs returns the three pairs that each class is in.
@@ -59,7 +61,7 @@ func (s *classSearch) visit(ctx context.Context, p *classPair, class int) error 
 	p.images[side] = append(p.images[side], image)
 
 	partners := s.lists[p.given[1-side]].entries
-	third, fourth := s.lists[p.other[0]].floors, s.lists[p.other[1]].floors
+	third, fourth := s.lists[p.other[0]].bounds, s.lists[p.other[1]].bounds
 	next3, next4 := s.next(p.other[0]), s.next(p.other[1])
 	for _, k := range p.kernel {
 		for i, partnerImage := range p.images[1-side] {
@@ -68,9 +70,9 @@ func (s *classSearch) visit(ctx context.Context, p *classPair, class int) error 
 			if next3+next4 >= limit {
 				break
 			}
-			m3, m4 := unjoin(image ^ partnerImage ^ k)
+			m3, m4 := splitMessages(image ^ partnerImage ^ k)
 			// The first test nearly always saves a look-up in the second table.
-			if floor3 := max(next3, third.floor(m3)); floor3+next4 >= limit || floor3+fourth.floor(m4) >= limit {
+			if bound3 := max(next3, third.lowerBound(m3)); bound3+next4 >= limit || bound3+fourth.lowerBound(m4) >= limit {
 				continue
 			}
 			var solution [4]message
@@ -87,12 +89,12 @@ func (s *classSearch) visit(ctx context.Context, p *classPair, class int) error 
 
 // try makes a solution the best if its other two messages weigh less than limit.
 func (s *classSearch) try(p *classPair, solution [4]message, limit int) {
-	if remainder, _ := p.completion.reduce(join(solution[p.given[0]], solution[p.given[1]])); remainder != 0 {
+	if remainder, _ := p.completion.reduce(joinMessages(solution[p.given[0]], solution[p.given[1]])); remainder != 0 {
 		return // no solution has both of the given messages
 	}
 	third, fourth := p.other[0], p.other[1]
 	limit -= s.classes[third].weight(solution[third])
-	if s.lists[fourth].floors.floor(solution[fourth]) >= limit {
+	if s.lists[fourth].bounds.lowerBound(solution[fourth]) >= limit {
 		return
 	}
 	if saved := limit - s.classes[fourth].weight(solution[fourth]); saved > 0 {

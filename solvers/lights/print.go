@@ -18,8 +18,8 @@ type numeral struct {
 	digits int
 }
 
-// groups has each number below 10,000, padded with zeros to four digits.
-var groups = func() (table [10_000]struct{ text, zeros uint32 }) {
+// fourDigits has each number below 10,000, padded with zeros to four digits.
+var fourDigits = func() (table [10_000]struct{ text, zeros uint32 }) {
 	for n := range uint32(len(table)) {
 		digits := n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
 		table[n].text, table[n].zeros = digits|0x30303030, uint32(bits.TrailingZeros32(digits)/8)
@@ -30,10 +30,10 @@ var groups = func() (table [10_000]struct{ text, zeros uint32 }) {
 func numeralOf(n int) numeral {
 	var low uint64
 	digits := 4
-	if n >= len(groups) {
-		n, low, digits = n/len(groups), uint64(groups[n%len(groups)].text)<<32, 8
+	if n >= len(fourDigits) {
+		n, low, digits = n/len(fourDigits), uint64(fourDigits[n%len(fourDigits)].text)<<32, 8
 	}
-	high := groups[n]
+	high := fourDigits[n]
 	return numeral{(low | uint64(high.text)) >> (8 * high.zeros % wordBits), digits - int(high.zeros)}
 }
 
@@ -46,9 +46,9 @@ func printedSize(presses grid) int {
 			nextPower *= 10
 		}
 		// Numbers gain a digit at nextPower, and so at most once in a strip.
-		rest, longer := numeralOf(first).digits+len(" \n"), uint(nextPower-first)
+		rest, firstLonger := numeralOf(first).digits+len(" \n"), uint(nextPower-first)
 		for row, word := range presses.strip(k) {
-			size += bits.OnesCount64(word)*(numeralOf(row+1).digits+rest) + bits.OnesCount64(word>>longer)
+			size += bits.OnesCount64(word)*(numeralOf(row+1).digits+rest) + bits.OnesCount64(word>>firstLonger)
 		}
 	}
 	return size
@@ -80,7 +80,8 @@ func printPresses(ctx context.Context, presses grid, size int) ([]byte, error) {
 	return text[:size], nil
 }
 
-// printWord prints the presses of one word, and counts the bytes.
+// printWord prints the presses of one word, and counts the bytes. The & and the
+// % on its indices change nothing, but let the compiler omit range checks.
 func printWord(text []byte, row numeral, firstColumn int, word uint64) int {
 	end, gap := 0, row.digits&15
 	for ; word != 0; word &= word - 1 {

@@ -10,7 +10,7 @@ func TestPressesPrintAtEveryNumberOfDigits(t *testing.T) {
 	for power := 10; power <= maxSide+1; power *= 10 {
 		for _, column := range []int{power/10 + 1, power - 1, power} {
 			if column <= maxSide {
-				presses.toggle(place{0, column - 1})
+				presses.toggle(cell{0, column - 1})
 				want += fmt.Sprintln(1, column)
 			}
 		}

@@ -40,7 +40,7 @@ func unsolvable(lights, proof grid) error {
 		on += bits.OnesCount64(word & lights.words[i])
 	}
 	var list []string
-	for at := range proof.places() {
+	for at := range proof.cells() {
 		if len(list) == listedLights {
 			list = append(list, "...")
 			break

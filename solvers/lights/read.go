@@ -33,7 +33,7 @@ func (r *reader) readBoard() (*puzzle, error) {
 		return nil, err
 	}
 	p := &puzzle{lights: newGrid(shapeOf(rows, columns))}
-	for top, band := range p.lights.fill {
+	for top, band := range p.lights.bandsToFill {
 		for row := range band.height {
 			if size := readUniformRow(r.lines.Rest(), &band, row, r.strict); size > 0 {
 				r.lines.Skip(size)
@@ -128,7 +128,7 @@ func readAnyRow(line solvers.Line, band *grid, row int) error {
 			if at == len(text) || text[at]-'0' > 1 {
 				return missingLight(line, at, k*wordBits+i, band.width)
 			}
-			word |= uint64(text[at]-'0') << (i % wordBits)
+			word |= uint64(text[at]-'0') << i
 			if at++; at < len(text) && !isDigit(text[at]) {
 				at = skipGap(text, at)
 			}
@@ -151,7 +151,7 @@ func missingLight(line solvers.Line, at, found, columns int) error {
 	return line.Unexpected(at, "0 or 1")
 }
 
-// requireSingleSpaces holds a row that has been read to the contest's form.
+// requireSingleSpaces refuses a readable row that is not in the contest's form.
 func requireSingleSpaces(line solvers.Line) error {
 	start := len(line.Text) - len(bytes.TrimLeft(line.Text, " "))
 	for i, c := range bytes.Trim(line.Text, " ") {

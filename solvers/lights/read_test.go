@@ -14,7 +14,7 @@ import (
 
 func (p *puzzle) plain() plainBoard {
 	b := darkBoard(p.lights.size())
-	for at := range p.lights.places() {
+	for at := range p.lights.cells() {
 		b[at.row][at.column] = 1
 	}
 	return b

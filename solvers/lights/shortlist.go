@@ -21,7 +21,7 @@ func (e entry) weight() int      { return int(e >> maxRank) }
 type shortlist struct {
 	entries []entry // lightest first
 	cutoff  int     // no entry is heavier, and no other message is lighter
-	floors  floorTable
+	bounds  boundTable
 }
 
 // shortlistSize returns the most entries that a class's shortlist has in a
@@ -50,7 +50,7 @@ func (c *parityClass) shortlist(ctx context.Context, size int) (shortlist, error
 		w.weighBlock(message(first), l.cutoff, l.add)
 	}
 	slices.Sort(l.entries)
-	l.floors = newFloorTable(&l, min(bits.Len(uint(size)), c.rank()))
+	l.bounds = newBoundTable(&l, min(bits.Len(uint(size)), c.rank()))
 	return l, nil
 }
 
@@ -80,23 +80,23 @@ func (l *shortlist) weightAt(i int) int {
 	return l.cutoff
 }
 
-// A floorTable bounds the weight of any message from below, in one look-up.
+// A boundTable bounds the weight of any message from below, in one look-up.
 // Messages with the same low bits share a slot, which is a byte so that the
 // table stays in the processor's cache.
-type floorTable struct {
+type boundTable struct {
 	slots  []uint8 // how far the lightest is below cutoff, in units, rounded up
 	cutoff int
 	unit   int
 }
 
-func newFloorTable(l *shortlist, slotBits int) floorTable {
-	t := floorTable{make([]uint8, 1<<slotBits), l.cutoff, (l.cutoff-l.weightAt(0))/math.MaxUint8 + 1}
+func newBoundTable(l *shortlist, slotBits int) boundTable {
+	t := boundTable{make([]uint8, 1<<slotBits), l.cutoff, (l.cutoff-l.weightAt(0))/math.MaxUint8 + 1}
 	for _, e := range slices.Backward(l.entries) {
 		t.slots[int(e.message())&(len(t.slots)-1)] = uint8((t.cutoff - e.weight() + t.unit - 1) / t.unit)
 	}
 	return t
 }
 
-func (t *floorTable) floor(m message) int {
+func (t *boundTable) lowerBound(m message) int {
 	return t.cutoff - t.unit*int(t.slots[int(m)&(len(t.slots)-1)])
 }

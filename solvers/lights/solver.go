@@ -2,12 +2,11 @@ package lights
 
 import (
 	"context"
-	"sync"
 
 	"puzzleq/solvers"
 )
 
-// A solver solves boards of one shape: n rows and m columns.
+// A solver solves boards of n rows and m columns.
 //
 // Let S be the adjacency matrix of a column, and U_0 = 1, U_1 = s,
 // U_(k+1) = s U_k + U_(k-1). Chasing from first-column presses x leaves
@@ -21,8 +20,8 @@ import (
 //	U_m(s + 1) x = r  modulo U_n(s),
 //
 // which Euclid's algorithm solves if the gcd of the two divides r. Multiples of
-// U_n / gcd start the quiet patterns, the sets of presses that change nothing.
-// Two solutions differ by one of those, and the gcd's degree is the nullity.
+// U_n / gcd are the first columns of the quiet patterns. Two solutions differ
+// by one of those, and the gcd's degree is the nullity.
 // Every step costs O(mn/64) word operations.
 type solver struct {
 	chaser
@@ -31,7 +30,7 @@ type solver struct {
 	start      vector // the first column of a solution
 	temp, rest vector // scratch
 
-	byWidth [wordBits]congruence // of the widths that it has had
+	byWidth [wordBits]congruence // so that a pooled solver sets up each width once
 }
 
 // A congruence is the part of the equations that depends only on a board's shape.
@@ -41,12 +40,6 @@ type congruence struct {
 	quiet  []vector // first columns of a basis of the quiet patterns
 	batch  *batch   // made by the first exhaustive search
 }
-
-// idleSolvers pools solvers of small boards, which cost more to set up than to
-// use. Each is for one height, and any width that fits a word.
-var idleSolvers [wordBits]sync.Pool
-
-func (s shape) isSmall() bool { return max(s.height, s.width) <= wordBits }
 
 // solverBytes bounds a solver's memory: its presses, its quiet patterns, which
 // take about as much at most, and its tables of rows.
@@ -59,26 +52,6 @@ func (s *solver) bytes() solvers.Bytes {
 	return solverBytes(s.presses.shape)
 }
 
-// solverFor returns a solver for the caller to release.
-func solverFor(sh shape, memory solvers.Bytes) (*solver, error) {
-	if need := solverBytes(sh); need > memory {
-		return nil, &solvers.UnfinishedError{Need: need, Progress: "the board is read, but not solved"}
-	}
-	if sh.isSmall() {
-		if s, ok := idleSolvers[sh.height-1].Get().(*solver); ok {
-			s.setWidth(sh.width)
-			return s, nil
-		}
-	}
-	return newSolver(sh), nil
-}
-
-func (s *solver) release() {
-	if s.presses.isSmall() {
-		idleSolvers[s.presses.height-1].Put(s)
-	}
-}
-
 func newSolver(sh shape) *solver {
 	n := sh.height
 	s := &solver{chaser: newChaser(sh), start: newVector(n), temp: newVector(n), rest: newVector(n)}
@@ -86,7 +59,8 @@ func newSolver(sh shape) *solver {
 	return s
 }
 
-// setWidth may change the width only from one small shape to another.
+// setWidth sets m. Only a small solver may have it changed: all its widths need
+// the same one strip.
 func (s *solver) setWidth(width int) {
 	s.presses.width = width
 	if s.congruence = &s.byWidth[width%wordBits]; s.gcd == nil {
@@ -114,11 +88,11 @@ func (s *solver) newCongruence() congruence {
 	c.factor.setProduct(factor, cell0, n)
 
 	// The basis is the cofactor times 1, s, s^2 and so on.
-	times, column, justS := cofactor, cell0, unit(1)
+	multiplier, column, timesS := cofactor, cell0, unit(1)
 	for i := range c.quiet {
 		c.quiet[i] = newVector(n)
-		c.quiet[i].setProduct(times, column, n)
-		times, column = justS, c.quiet[i]
+		c.quiet[i].setProduct(multiplier, column, n)
+		multiplier, column = timesS, c.quiet[i]
 	}
 	return c
 }
@@ -138,7 +112,8 @@ func (s *solver) solve(ctx context.Context, memory solvers.Bytes, lights grid, f
 	return nil
 }
 
-// findStart sets start, or returns an [*solvers.UnsolvableError].
+// findStart sets start to x = (r / gcd) factor, or returns an
+// [*solvers.UnsolvableError].
 func (s *solver) findStart(lights grid) error {
 	clear(s.start)
 	s.chase(lights, s.start)

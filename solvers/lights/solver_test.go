@@ -75,7 +75,7 @@ func requireProof(t *testing.T, b plainBoard) {
 	if again := s.findStart(p.lights); again == nil || again.Error() != err.Error() {
 		t.Fatalf("got %v and then %v", err, again)
 	}
-	set := slices.Collect(s.presses.places())
+	set := slices.Collect(s.presses.cells())
 	b.verifyProof(t, set)
 	named := strings.Trim(fmt.Sprint(set[:min(len(set), listedLights)]), "[]")
 	if !strings.Contains(err.Error(), fmt.Sprintf(" %d lights (%s", len(set), named)) {

@@ -12,8 +12,8 @@ import (
 var errRankTooHigh = errors.New("a parity class has too many messages")
 
 // A tile is the corner of a board up to the first row and the first column
-// that no quiet pattern presses. Such a line acts as a mirror, so the rest of
-// the board repeats the tile, and a large board has few terms as a rule.
+// that no quiet pattern presses. Every quiet pattern is symmetric about such a
+// line, so the rest of it repeats the tile, and a large board has few terms as a rule.
 // Mirror images are an even distance apart, and so in the same class.
 type tile struct {
 	first []uint64 // the set of quiet patterns that press each cell of column 0
@@ -63,7 +63,7 @@ func (t tile) bytes() solvers.Bytes {
 }
 
 // gains returns, for each row and column of the tile, the presses that are
-// added by toggling that cell and its mirror images. The mirrors themselves
+// added by toggling that cell and its mirror images. The unpressed lines
 // fall in an extra row and column.
 func (t tile) gains(presses grid) [][]int32 {
 	height := len(t.first)

@@ -21,8 +21,8 @@ func readUniformRow(text []byte, band *grid, row int, strict bool) int {
 		return 0
 	}
 
-	dark := ('0' | uint64(separator)<<8) * lightBits
-	var stray uint64
+	dark := ('0' | uint64(separator)<<8) * lightBits // the text of four lights that are off
+	var differing uint64                             // from dark, in any of the words
 	for i := row; start < end; i += band.height {
 		var word uint64
 		for bit := uint(0); bit < wordBits && start < end; bit, start = bit+4, start+8 {
@@ -30,12 +30,12 @@ func readUniformRow(text []byte, band *grid, row int, strict bool) int {
 			if left := end - start; left < 8 {
 				four &= 1<<(8*left%wordBits) - 1
 			}
-			stray |= four
+			differing |= four
 			word |= four * gather >> 60 << bit
 		}
 		band.words[i] = word
 	}
-	if stray&^lightBits != 0 {
+	if differing&^lightBits != 0 {
 		return 0
 	}
 	return newline + 1

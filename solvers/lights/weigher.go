@@ -73,7 +73,7 @@ func (w *weigher) blockLength() uint64 { return uint64(len(w.block)) << w.fieldB
 // weighBlock passes to keep each message that is lighter than cutoff, in the
 // block that starts with first.
 func (w *weigher) weighBlock(first message, cutoff int, keep func(entry)) {
-	block, gains, fieldBits := w.block, w.gains, uint(w.fieldBits)%maxRank
+	block, gains, fieldBits := w.block, w.gains, uint(w.fieldBits)
 	clear(block)
 	for i, t := range w.class.terms {
 		block[int(t.mask>>fieldBits)&(len(block)-1)] += sign(t.mask, first) * gains[i]

@@ -58,8 +58,8 @@ func TestShortlistBoundsEveryMessage(t *testing.T) {
 				for m := range message(1 << 10) {
 					weight := c.weight(m)
 					_, listed := slices.BinarySearch(l.entries, newEntry(m, weight))
-					if listed && weight > l.cutoff || !listed && weight < l.cutoff || l.floors.floor(m) > weight {
-						t.Fatalf("weight %d, floor %d, cutoff %d, listed %t", weight, l.floors.floor(m), l.cutoff, listed)
+					if listed && weight > l.cutoff || !listed && weight < l.cutoff || l.bounds.lowerBound(m) > weight {
+						t.Fatalf("weight %d, floor %d, cutoff %d, listed %t", weight, l.bounds.lowerBound(m), l.cutoff, listed)
 					}
 				}
 			}

@@ -7,24 +7,24 @@ import (
 )
 
 const (
-	// beamBytesPerWidth covers three nodes, the filter, a step for each jump of
+	// beamBytesPerWidth covers three nodes, the filter, a link for each jump of
 	// a play, and the garbage of narrower beams.
 	beamBytesPerWidth = 768
 	nodesPerPoll      = 1024
 )
 
-// A step says how a position was reached: the index of its parent in the level
+// A link says how a position was reached: the index of its parent in the level
 // before, then the line.
-type step uint32
+type link uint32
 
 type node struct {
 	position
 	spread int32 // relative to the start
 	cost   int32
-	step   step
+	link   link
 }
 
-// A level collects the cheapest positions that are offered to it.
+// A level collects the cheapest positions that are added to it.
 type level struct {
 	nodes  []node // up to twice the width
 	width  int
@@ -32,18 +32,19 @@ type level struct {
 	seen   []holeSet // filters out most duplicates
 }
 
-// offer adds a node that costs less than the cutoff.
-func (lv *level) offer(n node) {
+// add adds a node that costs less than the cutoff.
+func (lv *level) add(n node) {
 	if lv.nodes = append(lv.nodes, n); len(lv.nodes) == 2*lv.width {
 		lv.trim()
 	}
 }
 
-func (lv *level) repeats(pegs holeSet) bool {
+// isDuplicate also records the position. It may miss a duplicate.
+func (lv *level) isDuplicate(pegs holeSet) bool {
 	slot := &lv.seen[pegs.hash()&(len(lv.seen)-1)]
-	repeats := *slot == pegs
+	duplicate := *slot == pegs
 	*slot = pegs
-	return repeats
+	return duplicate
 }
 
 // trim keeps the cheapest nodes, by Hoare's selection.
@@ -82,7 +83,7 @@ func (lv *level) trim() {
 func (s *shape) beam(ctx context.Context, h *heuristic, start position, enough, width int) (best play) {
 	current := append(make([]node, 0, 2*width), node{position: start})
 	next := level{nodes: make([]node, 0, 2*width), width: width, seen: make([]holeSet, 4<<bits.Len(uint(width-1)))}
-	trail := make([]step, enough*width)
+	links := make([]link, enough*width)
 	for ; best.length < enough; best.length++ {
 		next.cutoff = math.MaxInt32
 		for i, parent := range current {
@@ -90,11 +91,11 @@ func (s *shape) beam(ctx context.Context, h *heuristic, start position, enough, 
 				return play{}
 			}
 			for l := range s.open(parent.position).all() {
-				child := node{position: s.after(parent.position, l), step: step(i)*maxLines + step(l)}
+				child := node{position: s.after(parent.position, l), link: link(i)*maxLines + link(l)}
 				child.spread = parent.spread + h.spreadChange(parent.byRow, l)
-				child.cost = child.spread + h.scatter(child.position)
-				if child.cost < next.cutoff && !next.repeats(child.byRow) {
-					next.offer(child)
+				child.cost = child.spread + h.fragmentation(child.position)
+				if child.cost < next.cutoff && !next.isDuplicate(child.byRow) {
+					next.add(child)
 				}
 			}
 		}
@@ -104,13 +105,13 @@ func (s *shape) beam(ctx context.Context, h *heuristic, start position, enough, 
 		next.trim()
 		current, next.nodes = next.nodes, current[:0]
 		for i, n := range current {
-			trail[best.length*width+i] = n.step
+			links[best.length*width+i] = n.link
 		}
 	}
 	// Every node of the last level is as good as any other.
 	for depth, i := best.length-1, 0; depth >= 0; depth-- {
-		step := trail[depth*width+i]
-		best.lines[depth], i = line(step%maxLines), int(step/maxLines)
+		from := links[depth*width+i]
+		best.lines[depth], i = line(from%maxLines), int(from/maxLines)
 	}
 	return best
 }

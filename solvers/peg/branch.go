@@ -6,7 +6,7 @@ const (
 	// endingsPerBatch is how many endings are held, and share one tree.
 	endingsPerBatch = 1 << 15
 
-	// A move's activity counts the recent certificates that rested on its bounds.
+	// A move's activity counts the recent certificates that depended on its bounds.
 	// Branching prefers active moves. These constants affect only speed.
 	activityDecay = 0.95
 	baseActivity  = 0.3
@@ -40,7 +40,7 @@ const (
 type branchAndCut struct {
 	*shape
 	start, region holeSet
-	lp            *program
+	lp            *linearProgram
 	net           *petriNet
 	activity      [maxMoves]float64
 	// proceed is called between steps. It may suspend the search, and ends it
@@ -55,7 +55,7 @@ func (s *shape) newBranchAndCut(start, region holeSet) *branchAndCut {
 	moves := s.moves(region)
 	return &branchAndCut{
 		shape: s, start: start, region: region,
-		lp:     newProgram(s.holes.count(), moves),
+		lp:     newLinearProgram(s.holes.count(), moves),
 		net:    s.newPetriNet(moves),
 		fewest: s.classBound(start, region),
 	}
@@ -105,7 +105,7 @@ func (b *branchAndCut) refute(endings []holeSet) bool {
 		proof, result := b.lp.solve(b.start, endings[0])
 		switch result {
 		case infeasible:
-			b.credit(proof.restsOn)
+			b.bumpActivity(proof.dependsOn)
 			endings, _ = partition(endings, proof.allows)
 		case feasible:
 			return b.split(endings)
@@ -157,8 +157,8 @@ func (b *branchAndCut) bestFraction() (move int, ok bool) {
 	return move, best > 0
 }
 
-// credit raises the activity of some moves, and lets that of all decay.
-func (b *branchAndCut) credit(moves moveSet) {
+// bumpActivity raises the activity of some moves, and lets that of all decay.
+func (b *branchAndCut) bumpActivity(moves moveSet) {
 	for move := range b.lp.moves {
 		// The addition keeps the values from decaying to slow subnormal numbers.
 		b.activity[move] = b.activity[move]*activityDecay + negligible

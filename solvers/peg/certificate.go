@@ -21,14 +21,14 @@ const (
 // The limit is right for any weights, and is computed in integers. So a rounding
 // error in finding the weights can make a certificate useless, but never wrong.
 type certificate struct {
-	weights [maxRows]int64
-	limit   int64
-	restsOn moveSet // the moves whose narrowed bounds lower the limit
+	weights   [maxRows]int64
+	limit     int64
+	dependsOn moveSet // the moves whose narrowed bounds lower the limit
 }
 
 // set makes c the certificate with about the given weights, for plays from
 // start within the program's bounds.
-func (c *certificate) set(lp *program, weights []float64, start holeSet) {
+func (c *certificate) set(lp *linearProgram, weights []float64, start holeSet) {
 	largest := math.SmallestNonzeroFloat64
 	for _, weight := range weights {
 		largest = max(largest, math.Abs(weight))
@@ -37,12 +37,12 @@ func (c *certificate) set(lp *program, weights []float64, start holeSet) {
 		// The clamp is for a weight that is not a number.
 		c.weights[row] = max(-certificateScale, min(int64(weight/largest*certificateScale), certificateScale))
 	}
-	c.limit, c.restsOn = c.weigh(start), moveSet{}
+	c.limit, c.dependsOn = c.weigh(start), moveSet{}
 	for v, bounds := range lp.bounds {
 		loss := timesColumn(lp, &c.weights, v)
 		c.limit -= min(loss*int64(bounds.least), loss*int64(bounds.most))
 		if lp.isMove(v) && (loss > certificateNoise && bounds.least > 0 || loss < -certificateNoise) {
-			c.restsOn = c.restsOn.with(v)
+			c.dependsOn = c.dependsOn.with(v)
 		}
 	}
 }

@@ -16,9 +16,6 @@ func (p *puzzle) Check(ctx context.Context, memory solvers.Bytes, answer []byte)
 	s := p.newSearch(ctx, memory, 0)
 	r := p.readAnswer(ctx, answer)
 	return p.eachBoard(ctx, func(i int, b *board) error {
-		if s.shape != b.shape {
-			s = p.newSearch(ctx, memory, 0)
-		}
 		if _, err := p.solveBoard(&s, i, b, false); err != nil {
 			return err
 		}

@@ -2,6 +2,8 @@ package peg
 
 import "iter"
 
+// An ending is a position at which a play might stop.
+
 // endings yields every position of size pegs in a region that has the given
 // class. A play cannot reach any other, since it keeps its class.
 func (s *shape) endings(region holeSet, size int, of class) iter.Seq[position] {
@@ -16,7 +18,7 @@ func (s *shape) endings(region holeSet, size int, of class) iter.Seq[position] {
 			}
 			for hole := range choices.all() {
 				choices &^= only(hole)
-				if !extend(p.toggle(s.alone[hole]), choices, size-1, of^s.cells[hole].class()) {
+				if !extend(p.toggle(s.onePeg[hole]), choices, size-1, of^s.cells[hole].class()) {
 					return false
 				}
 			}

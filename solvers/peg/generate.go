@@ -9,8 +9,8 @@ import (
 
 const (
 	maxGeneratedBoards = 1_000_000
-	// One peg in strayOdds goes anywhere, not beside another.
-	strayOdds = 16
+	// One peg in anywhereOdds goes anywhere, not beside another.
+	anywhereOdds = 16
 )
 
 // Generate returns boards of the contest's shape, on each of which the pegs
@@ -41,7 +41,7 @@ func (s *shape) cluster(rng *rand.Rand, count int) (pegs holeSet) {
 	var beside holeSet
 	for range count {
 		choices := beside &^ pegs
-		if choices == 0 || rng.IntN(strayOdds) == 0 {
+		if choices == 0 || rng.IntN(anywhereOdds) == 0 {
 			choices = s.holes &^ pegs
 		}
 		for range rng.IntN(choices.count()) {

@@ -90,8 +90,8 @@ func boardAgainst(rng *rand.Rand, faulty mistake) holeSet {
 
 // fewestPegs solves a board of the contest's size, which meets no limit.
 func fewestPegs(s *shape, pegs holeSet) int {
-	p, b := puzzle{shape: s}, board{shape: s, pegs: pegs}
-	search := p.newSearch(context.Background(), solvers.BaseMemory, 0)
+	var p puzzle
+	search, b := p.newSearch(context.Background(), solvers.BaseMemory, 0), board{shape: s, pegs: pegs}
 	_, _ = p.solveBoard(&search, 0, &b, false)
 	return int(b.fewest)
 }

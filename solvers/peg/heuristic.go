@@ -12,7 +12,7 @@ const (
 
 // A heuristic tells the beam how far a position is from compact, by two
 // measures. Spread adds up the pegs' squared distances from the centre of the
-// starting pegs. Scatter depends on the start. From a dense one, it is the
+// starting pegs. Fragmentation depends on the start. From a dense one, it is the
 // length of the boundary between pegs and empty holes. From others, it counts
 // the isolated pegs, which have no neighbour, and the remote ones, which have no
 // peg within two steps.
@@ -65,7 +65,7 @@ func (s *shape) within(steps int) *unionTable {
 
 // spreadChange returns what the jump along an open line adds to the spread.
 func (h *heuristic) spreadChange(pegs holeSet, l line) int32 {
-	entry := &h.lines[l%maxLines]
+	entry := &h.lines[l]
 	change, forward := entry.backward, entry.forward
 	if pegs&entry.first != 0 {
 		change = forward
@@ -73,7 +73,7 @@ func (h *heuristic) spreadChange(pegs holeSet, l line) int32 {
 	return change
 }
 
-func (h *heuristic) scatter(p position) int32 {
+func (h *heuristic) fragmentation(p position) int32 {
 	if h.beside == nil {
 		boundary := h.pairs.intersect(p.differences())
 		return int32(boundaryWeight * (boundary.across.count() + boundary.down.count()))

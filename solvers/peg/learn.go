@@ -11,7 +11,7 @@ const (
 	// maxPacked and maxCandidates keep the pagodas within a search's overhead.
 	maxPacked     = 10
 	maxCandidates = 192
-	// New pagodas repay their cost if they take this share of a sample's endings.
+	// New pagodas repay their cost if they rule out this share of a sample's endings.
 	minGain = 0.2
 )
 
@@ -22,7 +22,7 @@ type sample struct {
 	skip     int
 }
 
-func (s *sample) offer(pegs holeSet) {
+func (s *sample) add(pegs holeSet) {
 	if s.skip--; s.skip < 0 {
 		s.keep(pegs)
 	}
@@ -47,9 +47,9 @@ func (s *sample) take() []holeSet {
 	return kept
 }
 
-// A labelled position is one on which the search spent time, with the endings
+// A sampled position is one on which the search spent time, with the endings
 // that the pagodas so far allow it.
-type labelled struct {
+type sampled struct {
 	pegs    holeSet
 	allowed endingSet
 }
@@ -62,14 +62,14 @@ type candidate struct {
 
 // learn adds the pagodas that would have ruled out most of a sample, by greedy
 // set cover. The program must have no cuts or narrowed bounds.
-func (f *pagodaFilter) learn(ctx context.Context, lp *program, sample []holeSet, trials int) {
+func (f *pagodaFilter) learn(ctx context.Context, lp *linearProgram, sample []holeSet, trials int) {
 	if len(f.packed) == maxPacked {
 		return
 	}
-	var examples []labelled
+	var examples []sampled
 	for _, pegs := range sample {
 		if allowed := f.allowed(pegs); allowed != 0 {
-			examples = append(examples, labelled{pegs, allowed})
+			examples = append(examples, sampled{pegs, allowed})
 		}
 	}
 	candidates := f.propose(ctx, lp, examples, min(trials, len(examples)))
@@ -90,7 +90,7 @@ func (f *pagodaFilter) learn(ctx context.Context, lp *program, sample []holeSet,
 	}
 }
 
-func mostUseful(candidates []candidate, examples []labelled) (best candidate, bestGain float64) {
+func mostUseful(candidates []candidate, examples []sampled) (best candidate, bestGain float64) {
 	best = candidates[0]
 	for _, c := range candidates {
 		if gain := c.gain(examples); gain > bestGain {
@@ -101,7 +101,7 @@ func mostUseful(candidates []candidate, examples []labelled) (best candidate, be
 }
 
 // gain sums the share of its endings that each example would lose.
-func (c candidate) gain(examples []labelled) (gain float64) {
+func (c candidate) gain(examples []sampled) (gain float64) {
 	for i, e := range examples {
 		if lost := e.allowed &^ c.allowed[c.weights[i]]; lost != 0 {
 			gain += float64(lost.count()) / float64(e.allowed.count())
@@ -110,8 +110,8 @@ func (c candidate) gain(examples []labelled) (gain float64) {
 	return gain
 }
 
-// propose tries some of the examples for a pagoda that denies one an ending.
-func (f *pagodaFilter) propose(ctx context.Context, lp *program, examples []labelled, trials int) (candidates []candidate) {
+// propose tries some of the examples for a pagoda that rules out one of their endings.
+func (f *pagodaFilter) propose(ctx context.Context, lp *linearProgram, examples []sampled, trials int) (candidates []candidate) {
 	for trial := 0; trial < trials && len(candidates) < maxCandidates && ctx.Err() == nil; trial++ {
 		e := examples[trial*len(examples)/trials]
 		allowed := slices.Collect(holeSet(e.allowed).all())
@@ -134,7 +134,7 @@ func (f *pagodaFilter) propose(ctx context.Context, lp *program, examples []labe
 }
 
 // round scales a certificate down to a pagoda by which pegs weigh less than ending.
-func (c *certificate) round(lp *program, pegs, ending holeSet) (w pagoda, ok bool) {
+func (c *certificate) round(lp *linearProgram, pegs, ending holeSet) (w pagoda, ok bool) {
 	const maxWeight = 34
 	for largest := 1.0; largest <= maxWeight; largest++ {
 		for hole, weight := range c.weights[:lp.holes] {

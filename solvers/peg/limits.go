@@ -20,10 +20,10 @@ var errTableFull = errors.New("the table of visited positions is full")
 
 // limits are what a search may spend.
 type limits struct {
-	ctx      context.Context
-	memory   solvers.Bytes
-	reserved solvers.Bytes // the caller's, beside memory
-	final    bool          // there is no more memory to be had
+	ctx          context.Context
+	memory       solvers.Bytes
+	reserved     solvers.Bytes // for the answer, beside memory
+	noMoreMemory bool          // a request for more has been refused
 }
 
 // tableSize returns the most that the table of visited positions may take.

@@ -4,7 +4,7 @@ package peg
 // take lines to lines, so a position and its images have equally long plays.
 type mirrors []*unionTable
 
-// canonical returns the one image that stands for all.
+// canonical returns the least of a position's images, itself included.
 func (ms mirrors) canonical(pegs holeSet) holeSet {
 	least := pegs
 	for _, m := range ms {
@@ -13,7 +13,7 @@ func (ms mirrors) canonical(pegs holeSet) holeSet {
 	return least
 }
 
-// A symmetry is one of the eight ways to turn a square over or around.
+// A symmetry is one of the eight reflections and rotations of a square.
 type symmetry uint8
 
 const (

@@ -116,7 +116,7 @@ func (f *pagodaFilter) allowed(pegs holeSet) endingSet {
 	return allowed
 }
 
-// setEndings aims the filter at the plays that leave least to most pegs. Any of
+// setEndings lists the endings of the plays that leave least to most pegs. Any of
 // them can be continued until there is no jump, so only such endings are listed.
 // If they are too many, the filter stays as it was: an earlier, wider range of
 // endings is still right.

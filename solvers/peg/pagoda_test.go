@@ -11,7 +11,7 @@ import (
 func (g surveyed) pagodasFor(ctx context.Context, most int) (f pagodaFilter) {
 	var seen sample
 	for _, pegs := range slices.Sorted(maps.Keys(g.longest)) {
-		seen.offer(pegs)
+		seen.add(pegs)
 	}
 	f.setEndings(g.shape, g.start, g.region, 1, most)
 	for range 2 {

@@ -38,7 +38,7 @@ func (Kind) Detect(text []byte) (misfit int, ok bool) {
 		case char == '\n' && ok:
 			return 0, true
 		case neutral[char]:
-		case symbols[char] == foreign:
+		case symbols[char] == notASymbol:
 			return offset, false
 		default:
 			ok = true

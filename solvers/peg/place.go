@@ -2,8 +2,9 @@ package peg
 
 import "iter"
 
-// A place is one bit that a position determines: whether a hole has a peg, or
-// whether two neighbouring holes of a line differ. A placeSet is a set of them.
+// The game is a Petri net, whose transitions are the moves. A place is one bit
+// that a position determines: whether a hole has a peg, or whether two
+// neighbouring holes of a line differ. A placeSet is a set of places.
 //
 // The pairs say nothing new about a position, but they do about a play: jumps to
 // and fro over two holes change both, and never make the two differ.

@@ -8,18 +8,19 @@ import (
 	"puzzleq/solvers"
 )
 
-// How a long search divides its time. It is counted in work, not by the clock,
-// so that a board always gets the same play.
+// How a long search divides its time. It pauses after a number of visits, and
+// some pauses make a round. Nothing depends on the clock, so that a board always
+// gets the same play.
 const (
 	visitsPerPause = 512
-	// Each round ends in turns of branch and cut. It gets one more for each
-	// pausesPerTurn so far, because it ends most of the longest searches.
-	pausesPerRound = 16
-	workPerTurn    = 1_500_000
-	pausesPerTurn  = 4096
-	maxTurns       = 4
-	// It waits while it would have more endings than this to refute for each
-	// pause so far.
+	// Each round ends in turns of branch and cut. It gets one more turn for each
+	// pausesPerExtraTurn so far, because it ends most of the longest searches.
+	pausesPerRound     = 16
+	workPerTurn        = 1_500_000
+	pausesPerExtraTurn = 4096
+	maxTurns           = 4
+	// Its turn is skipped while it would have more endings than this to refute
+	// for each pause so far.
 	endingsPerPause = 512
 	// Each beam is twice as wide as the last. They come quickly up to
 	// cheapBeamWidth, which finds most best plays.
@@ -43,7 +44,7 @@ type prover struct {
 
 	pagodas pagodaFilter
 	sample  sample
-	program *program // for learning pagodas
+	program *linearProgram // for learning pagodas
 
 	heuristic *heuristic
 	beamWidth int // of the last beam
@@ -56,12 +57,12 @@ type prover struct {
 
 // prunes reports whether a position cannot lead to a longer play than the best,
 // by a pagoda or because it or its mirror image has been seen. One that has been
-// seen is finished with: the positions still being visited all have more pegs.
+// seen is fully searched: the positions still being visited all have more pegs.
 func (pr *prover) prunes(pegs holeSet) bool {
 	if pr.pagodas.rulesOut(pegs) || !pr.visited.add(pr.mirrors.canonical(pegs)) {
 		return true
 	}
-	pr.sample.offer(pegs)
+	pr.sample.add(pegs)
 	return false
 }
 
@@ -96,14 +97,14 @@ func (s *search) widenBeam() {
 		return
 	}
 	pr.beamWidth = width
-	s.offer(s.beam(s.ctx, pr.heuristic, s.start, s.enough, width))
+	s.keepIfLongest(s.beam(s.ctx, pr.heuristic, s.start, s.enough, width))
 }
 
 // endRound gives branch and cut its turns, and yields the processor before each.
 // With more searches than cores, the goroutine that brings a cancel would
 // otherwise wait out a whole time slice of every one.
 func (s *search) endRound() {
-	for range min(1+s.prover.pauses/pausesPerTurn, maxTurns) {
+	for range min(1+s.prover.pauses/pausesPerExtraTurn, maxTurns) {
 		if runtime.Gosched(); s.best.length == s.enough || s.ctx.Err() != nil {
 			return
 		}
@@ -131,7 +132,7 @@ func (s *search) resumeBranchAndCut() {
 	pr.workAllowed += workPerTurn
 	pr.resume()
 	s.enough = s.start.byRow.count() - pr.branchAndCut.fewest
-	s.offer(pr.branchAndCut.found)
+	s.keepIfLongest(pr.branchAndCut.found)
 }
 
 // addPruning adds mirrors and pagodas once they repay their set-up, and more
@@ -145,15 +146,14 @@ func (s *search) addPruning() {
 		return
 	}
 	if pr.program == nil {
-		pr.program = newProgram(s.holes.count(), s.moves(s.region))
+		pr.program = newLinearProgram(s.holes.count(), s.moves(s.region))
 	}
 	pegs := s.start.byRow.count()
 	pr.pagodas.setEndings(s.shape, s.start.byRow, s.region, pegs-s.enough, pegs-s.best.length-1)
 	pr.pagodas.learn(s.ctx, pr.program, pr.sample.take(), pr.pauses)
 }
 
-// offer keeps a play if it is the longest so far.
-func (s *search) offer(p play) {
+func (s *search) keepIfLongest(p play) {
 	if p.length > s.best.length {
 		s.best = p
 	}
@@ -166,16 +166,16 @@ func (pr *prover) close() {
 	}
 }
 
-// makeRoom grows the table as it fills. If it cannot, the table forgets, which
-// costs little for a long while. Only then does the search ask for more memory.
+// makeRoom grows the table as it fills. If it cannot, the table evicts, which
+// costs little at first. The search asks for more memory only once it thrashes.
 func (s *search) makeRoom() error {
 	visited := &s.prover.visited
 	switch {
-	case !visited.crowded():
+	case !visited.halfFull():
 		return nil
 	case visited.size() < s.tableSize():
 		return visited.grow(s.ctx)
-	case visited.overrun() && visited.size() < maxTableSize && !s.final:
+	case visited.thrashing() && visited.size() < maxTableSize && !s.noMoreMemory:
 		return errTableFull
 	}
 	return nil

@@ -21,8 +21,8 @@ func TestLongSearchesAgreeWithOracleInAnyMemory(t *testing.T) {
 		g := []grid{english, diamond, rectangle(3, 12), french}[long%4].scattered(rng, 17)
 		s := parse(t, g.String()).shape
 		play := func(ctx context.Context, memory solvers.Bytes) (left int, err error) {
-			search := search{shape: s, ctx: ctx, memory: memory, final: true}
-			err = search.playOut(g.pegSet(), s.holes)
+			search := search{shape: s, ctx: ctx, memory: memory, noMoreMemory: true}
+			err = search.solveRegion(g.pegSet(), s.holes)
 			return g.pegs() - search.best.length, err
 		}
 		if _, err := play(&pollCounter{Context: t.Context(), left: 2 * pausesPerRound}, minSearchMemory); err == nil {

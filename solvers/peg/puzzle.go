@@ -22,7 +22,7 @@ type puzzle struct {
 
 	selected int // from 1; if not 0, that is the only board kept
 
-	shape  *shape             // of the board being read or solved
+	shape  *shape             // of the board last read
 	shapes map[outline]*shape // the recent ones, if there are several
 
 	listJumps  bool
@@ -46,8 +46,7 @@ func (p *puzzle) add(b *parsedBoard, text []byte) {
 	case len(p.boards) == maxKeptBoards || len(p.shapes) == maxKeptShapes:
 		p.rest = text
 	default:
-		p.setShape(&b.outline)
-		p.boards = append(p.boards, board{shape: p.shape, pegs: b.pegs})
+		p.boards = append(p.boards, board{shape: p.shapeFor(&b.outline), pegs: b.pegs})
 	}
 }
 
@@ -71,7 +70,8 @@ func (p *puzzle) Select(ctx context.Context, number int) error {
 	return nil
 }
 
-func (p *puzzle) setShape(o *outline) {
+// shapeFor shares one shape among the boards that have the same outline.
+func (p *puzzle) shapeFor(o *outline) *shape {
 	switch {
 	case p.shape == nil:
 		p.shape = shapeOf(*o)
@@ -84,6 +84,7 @@ func (p *puzzle) setShape(o *outline) {
 		}
 		p.shape = p.shapes[*o]
 	}
+	return p.shape
 }
 
 // errStop ends [puzzle.eachBoard] early.
@@ -93,7 +94,6 @@ var errStop = errors.New("no more boards are wanted")
 // a large file, ctx ends.
 func (p *puzzle) eachBoard(ctx context.Context, visit func(i int, b *board) error) error {
 	for i := range p.boards {
-		p.shape = p.boards[i].shape
 		if err := visit(max(p.selected-1, 0)+i, &p.boards[i]); err != nil {
 			return err
 		}
@@ -103,8 +103,7 @@ func (p *puzzle) eachBoard(ctx context.Context, visit func(i int, b *board) erro
 	}
 	i, current := len(p.boards), new(board)
 	return reread(ctx, p.rest, func(b *parsedBoard) error {
-		p.setShape(&b.outline)
-		*current = board{shape: p.shape, pegs: b.pegs}
+		*current = board{shape: p.shapeFor(&b.outline), pegs: b.pegs}
 		i++
 		return visit(i-1, current)
 	})

@@ -136,7 +136,7 @@ func reread(ctx context.Context, text []byte, visit func(*parsedBoard) error) er
 	return r.lines.Err()
 }
 
-// skipBlanks passes empty lines, of which the contest would have want.
+// skipBlanks passes empty lines. With --strict there must be exactly want.
 func (r *reader) skipBlanks(want int) (err error) {
 	for ; r.more && r.blank(); want-- {
 		if r.strict && err == nil {
@@ -166,7 +166,7 @@ func (r *reader) refusePadding() error {
 // count reads the number of boards. A file without one holds a single board.
 func (r *reader) count() (count int, counted bool, err error) {
 	text := r.text()
-	if len(text) > 0 && symbols[text[0]] != foreign && !r.strict {
+	if len(text) > 0 && symbols[text[0]] != notASymbol && !r.strict {
 		return 1, false, nil
 	}
 	if n := digits(text); n == 0 || n < len(text) {

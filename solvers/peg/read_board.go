@@ -103,10 +103,10 @@ func (r *reader) seesContestBoard() bool {
 type symbol uint8
 
 const (
-	foreign   symbol = 0b000
-	noHole    symbol = 0b100
-	emptyHole symbol = 0b101
-	fullHole  symbol = 0b111
+	notASymbol symbol = 0b000
+	noHole     symbol = 0b100
+	emptyHole  symbol = 0b101
+	fullHole   symbol = 0b111
 )
 
 var symbols = [256]symbol{'#': noHole, '.': emptyHole, 'o': fullHole, 'O': fullHole}
@@ -120,7 +120,7 @@ func (b *parsedBoard) addRow(cells []byte) int {
 		meaning := symbols[char]
 		row |= uint16(meaning&1) << (column & (maxSide - 1))
 		pegs |= holeSet(meaning>>1&1) << (holes & (maxHoles - 1))
-		if holes += int(meaning & 1); meaning == foreign || column == maxSide || holes > maxHoles {
+		if holes += int(meaning & 1); meaning == notASymbol || column == maxSide || holes > maxHoles {
 			return column
 		}
 	}
@@ -134,7 +134,7 @@ func cellError(line solvers.Line, offset, column int) error {
 	switch char := line.Text[offset]; {
 	case isSpace(char):
 		return line.Errorf(offset, "a space inside a row; %s, or . for an empty one", noHoleHint)
-	case symbols[char] == foreign:
+	case symbols[char] == notASymbol:
 		return line.Unexpected(offset, "o, . or #")
 	case column >= maxSide:
 		return line.Errorf(offset, "a board has at most %d columns", maxSide)

@@ -22,7 +22,7 @@ func (r *reader) spacedBoard(b *parsedBoard) error {
 	for ; !r.blank() && len(lines) < maxSide; r.advance() {
 		lines = append(lines, r.trimmedLine)
 	}
-	rows := measure(lines)
+	rows := newSpacedRows(lines)
 	if err := rows.checkCells(); err != nil {
 		return err
 	}
@@ -56,18 +56,18 @@ type spacedRows struct {
 	step       int // from a cell to the next: 2 if a space is between them
 }
 
-// head is as much of a row as can be valid, and one cell more.
-func head(row *trimmedLine) []byte { return row.text()[:min(len(row.text()), 2*maxSide+1)] }
+// validPrefix is as much of a row as can be valid, and one cell more.
+func validPrefix(row *trimmedLine) []byte { return row.text()[:min(len(row.text()), 2*maxSide+1)] }
 
-func measure(lines []trimmedLine) spacedRows {
+func newSpacedRows(lines []trimmedLine) spacedRows {
 	s := spacedRows{lines: lines, start: lines[0].start, step: 1}
 	adjacent, spaced := false, false
 	for i := range lines {
 		s.start, s.end = min(s.start, lines[i].start), max(s.end, lines[i].end)
-		text := head(&lines[i])
+		text := validPrefix(&lines[i])
 		for at := 1; at < len(text); at++ {
 			spaced = spaced || isSpace(text[at])
-			adjacent = adjacent || symbols[text[at-1]] != foreign && symbols[text[at]] != foreign
+			adjacent = adjacent || symbols[text[at-1]] != notASymbol && symbols[text[at]] != notASymbol
 		}
 	}
 	if spaced && !adjacent {
@@ -91,8 +91,8 @@ func (s *spacedRows) width(i int) int { return (len(s.lines[i].text()) + s.step 
 func (s *spacedRows) checkCells() error {
 	for i := range s.lines {
 		row := &s.lines[i]
-		for at, char := range head(row) {
-			if isCell := at%s.step == 0; isCell && (symbols[char] == foreign || at/s.step == maxSide) || !isCell && !isSpace(char) {
+		for at, char := range validPrefix(row) {
+			if isCell := at%s.step == 0; isCell && (symbols[char] == notASymbol || at/s.step == maxSide) || !isCell && !isSpace(char) {
 				return cellError(row.line, row.start+at, at/s.step)
 			}
 		}

@@ -8,7 +8,8 @@ type play struct {
 
 func (p *play) jumps() []line { return p.lines[:p.length] }
 
-// A search finds a longest play in one region after another.
+// A search is a depth-first search for a longest play, in one region after
+// another.
 type search struct {
 	*shape
 	limits
@@ -24,8 +25,8 @@ type search struct {
 	err        error          // why the search gave up
 }
 
-// playOut adds a longest play in a region to s.played.
-func (s *search) playOut(pegs, region holeSet) error {
+// solveRegion adds a longest play in a region to s.played.
+func (s *search) solveRegion(pegs, region holeSet) error {
 	pegs &= region
 	s.start, s.region = s.position(pegs), region
 	s.enough = pegs.count() - s.classBound(pegs, region)
@@ -46,7 +47,7 @@ func (s *search) playOut(pegs, region holeSet) error {
 // reports whether the search goes on. If it does, no play through p is longer
 // than s.best.
 //
-// Sleep sets spare it most orders of the same jumps. A line that is open both
+// Sleep sets skip most orders of the same jumps. A line that is open both
 // before and after another jump shares no hole with it, since that jump would
 // have changed its middle or just one of its ends. So the two commute. Once
 // the jump along a line has been tried, the line is therefore asleep for as
@@ -63,7 +64,7 @@ func (s *search) visit(p position, open, asleep lineSet, depth int) bool {
 		tried := open.minus(untried)
 		var l line
 		l, untried = untried.pop()
-		s.path[depth%maxHoles] = l
+		s.path[depth] = l
 		if depth >= s.best.length {
 			if s.best = (play{s.path, depth + 1}); s.best.length == s.enough {
 				return false

@@ -44,7 +44,7 @@ type shape struct {
 	holes   holeSet
 	cells   [maxHoles]cell
 	numbers [maxSide][maxSide]uint8 // of the holes, in reading order
-	alone   [maxHoles]position      // one peg in that hole
+	onePeg  [maxHoles]position      // with a peg in that hole only
 	lines   lineSet
 	spans   [maxLines]position // each line's three holes
 	classes [classCount]holeSet
@@ -71,7 +71,7 @@ func newShape(o outline) *shape {
 			s.spans[hole] = span
 		}
 		if span, ok := s.span(cell{c.row - 1, c.column}, c, cell{c.row + 1, c.column}); ok {
-			middle := s.alone[hole].byColumn
+			middle := s.onePeg[hole].byColumn
 			s.lines.down |= middle
 			s.spans[maxHoles+middle.first()] = span
 		}
@@ -99,7 +99,7 @@ func (s *shape) numberHoles() {
 	for column := range s.width {
 		for row := range s.height {
 			if c := (cell{row, column}); s.isHole(c) {
-				s.alone[s.number(c)] = position{only(s.number(c)), only(byColumn)}
+				s.onePeg[s.number(c)] = position{only(s.number(c)), only(byColumn)}
 				byColumn++
 			}
 		}
@@ -114,7 +114,7 @@ func (s *shape) span(cells ...cell) (span position, ok bool) {
 		if !s.isHole(c) {
 			return span, false
 		}
-		span = span.toggle(s.alone[s.number(c)])
+		span = span.toggle(s.onePeg[s.number(c)])
 	}
 	return span, true
 }
@@ -135,7 +135,7 @@ func (s *shape) regionOf(hole int) holeSet {
 
 func (s *shape) position(pegs holeSet) (p position) {
 	for hole := range pegs.all() {
-		p = p.toggle(s.alone[hole])
+		p = p.toggle(s.onePeg[hole])
 	}
 	return p
 }
@@ -151,7 +151,7 @@ func (s *shape) open(p position) lineSet {
 
 // after returns the position after the jump along an open line, which changes
 // all three of its holes.
-func (s *shape) after(p position, l line) position { return p.toggle(s.spans[l%maxLines]) }
+func (s *shape) after(p position, l line) position { return p.toggle(s.spans[l]) }
 
 // holesOf returns a line's holes in reading order.
 func (s *shape) holesOf(l line) (first, middle, last int) {

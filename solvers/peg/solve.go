@@ -22,9 +22,6 @@ func (p *puzzle) Solve(ctx context.Context, memory solvers.Bytes) ([]byte, error
 	s := p.newSearch(ctx, memory, size)
 	answer := make([]byte, 0, size)
 	err := p.eachBoard(ctx, func(i int, b *board) error {
-		if s.shape != b.shape {
-			s = p.newSearch(ctx, memory, size)
-		}
 		jumps, err := p.solveBoard(&s, i, b, p.listJumps)
 		if err != nil {
 			return err
@@ -56,7 +53,7 @@ func answerSize(pegs int, listJumps bool) solvers.Bytes {
 
 // newSearch returns a search that leaves some of the memory to its caller.
 func (p *puzzle) newSearch(ctx context.Context, memory, reserved solvers.Bytes) search {
-	return search{shape: p.shape, ctx: ctx, memory: memory - reserved, reserved: reserved, final: memory < p.asked}
+	return search{ctx: ctx, memory: memory - reserved, reserved: reserved, noMoreMemory: memory < p.asked}
 }
 
 // solveBoard sets a board's fewest and, if asked to, returns jumps that leave
@@ -65,13 +62,13 @@ func (p *puzzle) solveBoard(s *search, i int, b *board, wantJumps bool) ([]line,
 	if b.fewest > 0 && !wantJumps {
 		return nil, nil
 	}
-	s.played.length = 0
+	s.shape, s.played.length = b.shape, 0
 	if i%boardsPerPoll == boardsPerPoll-1 && s.ctx.Err() != nil {
-		return nil, p.unfinished(s, i, b.pegs, p.shape.regions, s.ctx.Err())
+		return nil, p.unfinished(s, i, b.pegs, s.regions, s.ctx.Err())
 	}
-	for done, region := range p.shape.regions {
-		if err := s.playOut(b.pegs, region); err != nil {
-			return nil, p.unfinished(s, i, b.pegs, p.shape.regions[done:], err)
+	for done, region := range s.regions {
+		if err := s.solveRegion(b.pegs, region); err != nil {
+			return nil, p.unfinished(s, i, b.pegs, s.regions[done:], err)
 		}
 	}
 	b.fewest = uint8(b.pegs.count() - s.played.length)
@@ -83,11 +80,11 @@ func (p *puzzle) unfinished(s *search, i int, pegs holeSet, unproved []holeSet, 
 	most := pegs.count() - s.played.length
 	least := most
 	for _, region := range unproved {
-		least -= (pegs & region).count() - p.shape.classBound(pegs, region)
+		least -= (pegs & region).count() - s.classBound(pegs, region)
 	}
 	if s.prover != nil {
 		// The first of them is being searched, and has tighter bounds by now.
-		least += s.start.byRow.count() - s.enough - p.shape.classBound(pegs, s.region)
+		least += s.start.byRow.count() - s.enough - s.classBound(pegs, s.region)
 		most -= s.best.length
 	}
 	err := &solvers.UnfinishedError{Progress: fmt.Sprintf("board %d: %d to %d pegs remain", i+1, least, most)}

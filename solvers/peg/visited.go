@@ -10,8 +10,8 @@ const (
 	bucketSlots    = 4
 	segmentBuckets = 1 << 10
 	segmentSize    = solvers.Bytes(segmentBuckets * bucketSlots * 8)
-	// A table is overrun once it has been filled so many times over.
-	overrunFactor = 8
+	// A table is thrashing once it has been filled so many times over.
+	thrashingFactor = 8
 )
 
 // A bucket fills from the front. The empty set marks a free slot.
@@ -19,8 +19,8 @@ type bucket [bucketSlots]holeSet
 
 type segment [segmentBuckets]bucket
 
-// A visitedSet is a hash table of positions that may forget one, but never
-// invents one. It is made of segments so that growing leaves no garbage and can
+// A visitedSet is a hash table of positions. It may evict one, but has no false
+// positives. It is made of segments so that growing leaves no garbage and can
 // be interrupted.
 type visitedSet struct {
 	segments []*segment // a power of two
@@ -31,8 +31,8 @@ func newVisitedSet() visitedSet { return visitedSet{segments: []*segment{new(seg
 
 func (v *visitedSet) size() solvers.Bytes { return solvers.Bytes(len(v.segments)) * segmentSize }
 func (v *visitedSet) slots() int          { return len(v.segments) * segmentBuckets * bucketSlots }
-func (v *visitedSet) crowded() bool       { return v.added >= v.slots()/2 }
-func (v *visitedSet) overrun() bool       { return v.added >= overrunFactor*v.slots() }
+func (v *visitedSet) halfFull() bool      { return v.added >= v.slots()/2 }
+func (v *visitedSet) thrashing() bool     { return v.added >= thrashingFactor*v.slots() }
 
 func (v *visitedSet) bucket(pegs holeSet) *bucket {
 	hash := uint(pegs.hash())
