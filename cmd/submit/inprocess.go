@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -66,13 +67,17 @@ func (p inProcess) readFile(path string, held int) ([]byte, error) {
 	}
 	room := min(p.maxFiles()-solvers.Bytes(held), maxJudged)
 	bounded := io.LimitReader(file, int64(maxJudged)+1)
-	content, err := io.ReadAll(io.LimitReader(bounded, int64(room)+1))
-	if err != nil || solvers.Bytes(len(content)) <= room {
-		return content, err
+	content := new(bytes.Buffer)
+	if info, err := file.Stat(); err == nil { // growing the buffer would cost more than the check
+		content = bytes.NewBuffer(solvers.NewBuffer(int(min(info.Size(), int64(room))) + 2*bytes.MinRead)[:0])
+	}
+	read, err := content.ReadFrom(io.LimitReader(bounded, int64(room)+1))
+	if err != nil || solvers.Bytes(read) <= room {
+		return content.Bytes(), err
 	}
 	// Count the rest: past maxJudged is the contestant's fault, and less the judge's.
 	rest, err := io.Copy(io.Discard, bounded)
-	size := solvers.Bytes(len(content)) + solvers.Bytes(rest)
+	size := solvers.Bytes(read + rest)
 	switch {
 	case err != nil:
 		return nil, err
