@@ -192,7 +192,7 @@ func labelOf(name, suffix string) (label, key) {
 	// The key's text is the stem in lower case, with a NUL for each run of words.
 	text, from := make([]byte, 0, 128), 0
 	for _, w := range words {
-		l.answerWords += uint8(points(w.side == answerSide))
+		l.answerWords += uint8(oneIf(w.side == answerSide))
 		l.hasInputWord = l.hasInputWord || w.side == inputSide
 		if w.start < p.stemEnd {
 			if between := p.name[from:w.start]; from == 0 || strings.Trim(between, "_-. ") != "" {

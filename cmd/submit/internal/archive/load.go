@@ -79,7 +79,7 @@ func (w *walk) finish(t *task) {
 			t.input.role = testRole
 		}
 	}
-	if t.input.role != testRole && !w.settle(t) {
+	if t.input.role != testRole && !w.isTestByContent(t) {
 		return
 	}
 	if t.answer != nil {
@@ -92,9 +92,9 @@ func (w *walk) finish(t *task) {
 	w.send(&t.Entry)
 }
 
-// settle decides by its content whether a file of doubtful name is a test. If
+// isTestByContent decides whether a file of doubtful name is a test. If
 // not, it sends the file's entry.
-func (w *walk) settle(t *task) (isTest bool) {
+func (w *walk) isTestByContent(t *task) bool {
 	e := Entry{Role: Skipped, Name: t.Name, File: t.File, Problem: w.whyNoPuzzle(t)}
 	if e.Problem == nil {
 		t.input.role = testRole

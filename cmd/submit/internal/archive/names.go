@@ -61,7 +61,7 @@ func compareNatural(a, b string) int {
 			n, y = cutNumber(y)
 			order = cmp.Or(len(m)-len(n), strings.Compare(m, n))
 		} else {
-			order = cmp.Or(points(x[0] != '/')-points(y[0] != '/'), int(x[0])-int(y[0]))
+			order = cmp.Or(oneIf(x[0] != '/')-oneIf(y[0] != '/'), int(x[0])-int(y[0]))
 			x, y = x[1:], y[1:]
 		}
 		if order != 0 {
@@ -110,8 +110,8 @@ func inCaseOf(model, word string) string {
 // endingOf returns a name's last ending in lower case, such as ".in".
 func endingOf(name string) string { return strings.ToLower(path.Ext(name)) }
 
-// points counts a condition as 1 or 0.
-func points(ok bool) int {
+// oneIf counts a condition as 1 or 0.
+func oneIf(ok bool) int {
 	if ok {
 		return 1
 	}

@@ -15,7 +15,7 @@ func (ix *index) family(last fileID, files []*file) []*file {
 		}
 	}
 	slices.SortFunc(files, func(a, b *file) int {
-		return cmp.Or(cmp.Compare(a.answerWords, b.answerWords), points(b.side == inputSide)-points(a.side == inputSide), int(a.id-b.id))
+		return cmp.Or(cmp.Compare(a.answerWords, b.answerWords), oneIf(b.side == inputSide)-oneIf(a.side == inputSide), int(a.id-b.id))
 	})
 	return files
 }
@@ -89,10 +89,10 @@ const (
 // closeness keeps A.out for A.in from a.in, and 1.out for 1.in from 1.dat.
 func (ix *index) closeness(test, answer *file) int {
 	input, name, own := withoutCompression(test.name), withoutCompression(answer.name), AnswerName(test.name, ix.suffix)
-	marks := ownName*points(name == own) | sameCompression*points(test.name[len(input):] == answer.name[len(name):])
+	marks := ownName*oneIf(name == own) | sameCompression*oneIf(test.name[len(input):] == answer.name[len(name):])
 	stem := ix.stem(name)
 	for _, model := range [...]string{ix.stem(own), ix.stem(input), input} {
-		marks |= sameStem*points(stem == model) | sameStemInAnyCase*points(strings.EqualFold(stem, model))
+		marks |= sameStem*oneIf(stem == model) | sameStemInAnyCase*oneIf(strings.EqualFold(stem, model))
 	}
 	return marks
 }
