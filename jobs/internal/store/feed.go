@@ -28,8 +28,8 @@ type Feed struct {
 	batch    BatchID
 	position uint64 // the last message returned
 	behind   bool   // the stream may have messages that no subscription will bring
-	backlog  bool   // it is known to
-	lastSize int
+	backlog  int    // how many, if a read has told
+	lastSize int    // of the last message returned
 
 	live         chan *nats.Msg
 	subscription *nats.Subscription
@@ -75,7 +75,7 @@ func (f *Feed) Close() {
 }
 
 // Rewind starts again from the first message, as after the loss of the stream.
-func (f *Feed) Rewind() { f.position, f.behind = 0, true }
+func (f *Feed) Rewind() { f.position, f.behind, f.backlog = 0, true, 0 }
 
 // Next returns the next messages, or none after a silence of about wait.
 func (f *Feed) Next(ctx context.Context, wait time.Duration) ([]Message, error) {
@@ -109,7 +109,7 @@ func (f *Feed) Next(ctx context.Context, wait time.Duration) ([]Message, error) 
 			}
 		case msg := <-f.live:
 			f.credit--
-			sequence, previous := sequenceIn(msg, jetstream.SequenceHeader), sequenceIn(msg, jetstream.LastSequenceHeader)
+			sequence, previous := numberIn(msg, jetstream.SequenceHeader), numberIn(msg, jetstream.LastSequenceHeader)
 			if f.behind = previous > f.position; !f.behind && sequence > f.position {
 				f.position, f.lastSize = sequence, len(msg.Data)
 				return []Message{{Sequence: sequence, Data: msg.Data}}, nil
@@ -127,11 +127,16 @@ func (f *Feed) recheckAfter(wait time.Duration) time.Duration {
 	return wait
 }
 
+// read goes no further than the backlog that the first read found. The
+// subscription brings what was stored since, which would cross the link twice.
 func (f *Feed) read(ctx context.Context) ([]Message, error) {
 	s := f.store
-	messages, more, err := s.readBatch(ctx, s.results, s.resultsOf(f.batch), f.position, f.backlog)
-	f.backlog = more
-	if f.behind = more || err != nil; len(messages) > 0 {
+	messages, pending, err := s.readBatch(ctx, s.results, s.resultsOf(f.batch), f.position, f.backlog)
+	if f.backlog > 0 {
+		pending = min(pending, f.backlog-len(messages))
+	}
+	f.backlog, f.behind = pending, pending > 0 || err != nil
+	if len(messages) > 0 {
 		last := messages[len(messages)-1]
 		f.position, f.lastSize = last.Sequence, len(last.Data)
 		return messages, nil
@@ -139,14 +144,16 @@ func (f *Feed) read(ctx context.Context) ([]Message, error) {
 	return nil, err
 }
 
-func sequenceIn(msg *nats.Msg, header string) uint64 {
-	sequence, _ := strconv.ParseUint(msg.Header.Get(header), 10, 64) // zero if it is missing
-	return sequence
+func numberIn(msg *nats.Msg, header string) uint64 {
+	number, _ := strconv.ParseUint(msg.Header.Get(header), 10, 64) // zero if it is missing
+	return number
 }
 
 // readBatch gets the messages on a subject that follow a sequence, as many as
-// the link's window allows, in one round trip.
-func (s *Store) readBatch(ctx context.Context, stream jetstream.Stream, subject string, after uint64, backlog bool) (messages []Message, more bool, err error) {
+// the link's window allows, in one round trip. It also returns how many more
+// there were when the server began to answer. A backlog, if not zero, is a number
+// of messages that are known to be there, and no more than that are read.
+func (s *Store) readBatch(ctx context.Context, stream jetstream.Stream, subject string, after uint64, backlog int) (messages []Message, pending int, err error) {
 	const (
 		maxMessages = 2048
 		envelope    = 256 // the headers of a message, which the server does not count
@@ -154,8 +161,8 @@ func (s *Store) readBatch(ctx context.Context, stream jetstream.Stream, subject 
 	size := s.readSize()
 	count := min(size/envelope, maxMessages)
 	expected := 0 // a read that may well be empty must not hold up others
-	if backlog {
-		expected = size
+	if backlog > 0 {
+		count, expected = min(count, backlog), size
 	}
 	err = s.transfer(ctx, &s.down, expected, func(ctx context.Context) (bytes int, err error) {
 		replies := make(chan *nats.Msg, count+1)
@@ -178,13 +185,13 @@ func (s *Store) readBatch(ctx context.Context, stream jetstream.Stream, subject 
 			switch status := msg.Header.Get("Status"); status {
 			case "":
 				// Each names the one before, or zero, so one that a reconnection lost shows.
-				if sequenceIn(msg, jetstream.LastSequenceHeader) != lastSequence(messages) {
+				if numberIn(msg, jetstream.LastSequenceHeader) != lastSequence(messages) {
 					return bytes, ErrNoAnswer
 				}
-				messages = append(messages, Message{Sequence: sequenceIn(msg, jetstream.SequenceHeader), Data: msg.Data})
+				messages = append(messages, Message{Sequence: numberIn(msg, jetstream.SequenceHeader), Data: msg.Data})
+				pending = int(numberIn(msg, "Nats-Num-Pending"))
 				bytes += len(msg.Data) + envelope
 			case "204", "404": // the end of the batch; no message
-				more = sequenceIn(msg, "Nats-Num-Pending") > 0
 				return bytes, nil
 			case "503":
 				return bytes, nats.ErrNoResponders
@@ -196,7 +203,7 @@ func (s *Store) readBatch(ctx context.Context, stream jetstream.Stream, subject 
 	if err != nil {
 		err = fmt.Errorf("reading the stream %s: %w", nameOf(stream), err)
 	}
-	return messages, more, err
+	return messages, pending, err
 }
 
 func lastSequence(messages []Message) uint64 {

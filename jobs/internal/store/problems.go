@@ -66,7 +66,7 @@ func (s *Store) PublishProblems(ctx context.Context, batch BatchID, results wire
 // FirstProblems returns the first of the earliest problems that were noted.
 func (s *Store) FirstProblems(ctx context.Context, batch BatchID) ([]Problem, error) {
 	var tally Tally
-	notes, _, err := s.readBatch(ctx, s.results, s.problemsOf(batch, "*"), 0, false)
+	notes, _, err := s.readBatch(ctx, s.results, s.problemsOf(batch, "*"), 0, 0)
 	for _, note := range notes {
 		for _, problem := range decode[[]Problem](note.Data) {
 			tally.keep(problem)
