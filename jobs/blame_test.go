@@ -210,3 +210,24 @@ func TestOnlyASecondDeathOfTheChildFailsAPuzzle(t *testing.T) {
 	}})
 	f.expectStatuses(gather(client.Wait(f.ctx, id)), "solved", "solved", "failed: child process 2 times")
 }
+
+func TestAChildThatDiesWhileItsWorkerStopsIsRequeuedAtOnce(t *testing.T) {
+	f := newFixture(t)
+	jobs := numbered(1, 1)
+	client, id := f.detach(jobs)
+	ctx, stop := context.WithCancel(f.ctx)
+	defer stop()
+	worker := get(StartWorker(ctx, f.open(), WorkerConfig{
+		Handler: f.handle, AfterCrash: true, Grace: time.Hour,
+		Isolate: func(context.Context, solvers.Request) (solvers.Outcome, error) {
+			stop()
+			return solvers.Outcome{}, ErrChildDied
+		},
+	}))(t)
+	defer worker.Halt()
+	stopped := make(chan error, 1)
+	go func() { stopped <- worker.Wait() }()
+	must(t, next(f, stopped))
+	f.startSuccessor(f.handle)
+	f.expectEchoes(jobs, gather(client.Wait(f.ctx, id)))
+}

@@ -81,6 +81,9 @@ func (c *Client) Run(ctx context.Context, batch Batch, jobs Jobs) Results {
 // broker has stored all of them. No worker need be running, unless the queue
 // is too full for the batch; then Detach fails with [ErrStalled] when its
 // patience runs out. After any error, nothing of the batch is kept.
+//
+// Like Run, it does not return before jobs has. If the batch fails while jobs
+// is blocked, Detach returns the error once jobs yields again or ends.
 func (c *Client) Detach(ctx context.Context, batch Batch, jobs Jobs) (BatchID, error) {
 	return c.client.Detach(ctx, batch.internal(), itemsOf(jobs))
 }

@@ -94,9 +94,9 @@ func TestAnEmptyPackIsDropped(t *testing.T) {
 	f.untilNoPacks()
 }
 
-// startHeir starts a worker that must get no pack twice. The first worker must
+// startSuccessor starts a worker that must get no pack twice. The first worker must
 // then have requeued its puzzles, and not just given up its lease.
-func (f *fixture) startHeir(handler Handler) {
+func (f *fixture) startSuccessor(handler Handler) {
 	f.startWorker(WorkerConfig{Handler: handler, OnPack: func(_ Lane, _ time.Duration, redelivered bool) {
 		if redelivered {
 			f.t.Error("a pack was delivered again")
@@ -123,7 +123,7 @@ func TestAStoppingWorkerRequeuesWhatItHasNotStarted(t *testing.T) {
 		}),
 	}))(t)
 	must(t, first.Wait())
-	f.startHeir(runs.counting(f.handle))
+	f.startSuccessor(runs.counting(f.handle))
 	f.expectEchoes(jobs, gather(client.Wait(f.ctx, id)))
 	if solved, again := first.Status().Puzzles, runs.repeated(); solved > 45 || len(again) > 0 {
 		t.Errorf("the stopping worker solved %d puzzles, and %q ran again", solved, again)
@@ -139,7 +139,7 @@ func TestAStoppingWorkerRequeuesWhatOutlastsItsGrace(t *testing.T) {
 	next(f, f.started)
 	stop()
 	close(f.release)
-	f.startHeir(runs.counting(f.handle))
+	f.startSuccessor(runs.counting(f.handle))
 	f.expectEchoes(jobs, gather(client.Wait(f.ctx, id)))
 	if again := runs.repeated(); !slices.Equal(again, []string{"block 20"}) {
 		t.Errorf("%q ran again", again)

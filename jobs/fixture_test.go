@@ -96,9 +96,10 @@ func (f *fixture) stopServer() {
 	f.server.WaitForShutdown()
 }
 
-func (f *fixture) connect() *nats.Conn {
-	conn := get(nats.Connect(f.server.ClientURL(), nats.MaxReconnects(-1), nats.ReconnectWait(20*time.Millisecond),
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})))(f.t)
+func (f *fixture) connect(opts ...nats.Option) *nats.Conn {
+	opts = append(opts, nats.MaxReconnects(-1), nats.ReconnectWait(20*time.Millisecond),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
+	conn := get(nats.Connect(f.server.ClientURL(), opts...))(f.t)
 	f.t.Cleanup(conn.Close)
 	return conn
 }

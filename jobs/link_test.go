@@ -1,10 +1,50 @@
 package jobs
 
 import (
+	"bytes"
+	"net"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/nats-io/nats.go"
 )
+
+// A pingCutter dials connections, and once armed closes one in place of sending
+// its next ping.
+type pingCutter struct{ armed atomic.Bool }
+
+func (c *pingCutter) Dial(network, address string) (net.Conn, error) {
+	conn, err := net.Dial(network, address)
+	return cuttableConn{conn, c}, err
+}
+
+type cuttableConn struct {
+	net.Conn
+	cutter *pingCutter
+}
+
+func (c cuttableConn) Write(data []byte) (int, error) {
+	if bytes.HasSuffix(data, []byte("PING\r\n")) && c.cutter.armed.Swap(false) {
+		return len(data), c.Close()
+	}
+	return c.Conn.Write(data)
+}
+
+func TestAWorkerStartsThoughAReconnectionCutsOffItsPing(t *testing.T) {
+	f := newFixture(t)
+	cutter := &pingCutter{}
+	conn := f.connect(nats.SetCustomDialer(cutter))
+	queue := get(Open(f.ctx, conn, Config{}))(t)
+	cutter.armed.Store(true)
+	worker := get(StartWorker(f.ctx, queue, WorkerConfig{Handler: f.handle}))(t)
+	worker.Halt()
+	must(t, worker.Wait())
+	if reconnects := conn.Stats().Reconnects; reconnects != 1 {
+		t.Errorf("it reconnected %d times", reconnects)
+	}
+}
 
 func TestResultsStoredWhileAFeedCatchesUpCrossTheLinkOnce(t *testing.T) {
 	f := newFixture(t)

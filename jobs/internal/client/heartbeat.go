@@ -134,8 +134,11 @@ func (h *heartbeat) beat(ctx context.Context, state store.State) error {
 		*r = next
 		return !swept
 	})
-	if latest.Cancelled && len(h.cancelled) == 0 {
-		h.cancelled <- struct{}{}
+	if latest.Cancelled {
+		select {
+		case h.cancelled <- struct{}{}:
+		default:
+		}
 	}
 	refused := store.Classify(err) == store.Full
 	if refused {

@@ -38,13 +38,13 @@ type Puzzle struct {
 	Options *solvers.Options
 	Item    *wire.Item
 
-	// Handler, if set, is used in place of the executor's.
-	Handler Handler
+	// Isolated, if set, is called in place of the executor's handler.
+	Isolated func(context.Context, solvers.Request) (solvers.Outcome, error)
 }
 
 // Run returns the puzzle's outcome. It fails if ctx ends before the handler is
-// called, or if a large file cannot be fetched.
-func (e *Executor) Run(ctx context.Context, memory *scheduler.Allowance, p Puzzle) (solvers.Outcome, error) {
+// called, if a large file cannot be fetched, or if p.Isolated fails.
+func (e *Executor) Run(ctx context.Context, memory *scheduler.Allowance, p Puzzle) (outcome solvers.Outcome, err error) {
 	item := p.Item
 	if item.Status != "" {
 		return solvers.Outcome{Status: item.Status, Reason: item.Reason}, nil
@@ -65,7 +65,7 @@ func (e *Executor) Run(ctx context.Context, memory *scheduler.Allowance, p Puzzl
 			reason := fmt.Sprintf("its files have %s, past the %s that %s leaves for them", solvers.Bytes(size), most, cmp.Or(e.MemoryName, "the memory budget"))
 			return solvers.Outcome{Status: solvers.Invalid, Reason: reason}, nil
 		}
-		err := memory.Load(ctx, size)
+		err = memory.Load(ctx, size)
 		if err == nil {
 			req.Input, err = e.fetch(ctx, p.Batch, item.Input)
 		}
@@ -76,11 +76,11 @@ func (e *Executor) Run(ctx context.Context, memory *scheduler.Allowance, p Puzzl
 			return solvers.Outcome{}, err
 		}
 	}
-	handle := p.Handler
-	if handle == nil {
-		handle = e.Handler
+	if p.Isolated == nil {
+		outcome = e.Handler(ctx, req)
+	} else if outcome, err = p.Isolated(ctx, req); err != nil {
+		return solvers.Outcome{}, err
 	}
-	outcome := handle(ctx, req)
 	if !wire.KnownStatus(outcome.Status) {
 		return solvers.Outcome{Status: solvers.Failed, Reason: fmt.Sprintf("the handler gave the unknown status %.20q", outcome.Status)}, nil
 	}

@@ -60,7 +60,7 @@ func (w *Worker) requeueAll() {
 }
 
 func (l *lease) requeueInterrupted() {
-	if l.ctx.Err() == nil {
+	if l.worker.taking.Err() == nil {
 		return
 	}
 	var excess []scheduler.Excess

@@ -53,7 +53,7 @@ func (l *lease) explain(index int, err error) bool {
 	before := result.Outcome
 	result.Outcome, result.Ref = solvers.Outcome{Kind: before.Kind, Elapsed: before.Elapsed}, wire.Ref{}
 	switch {
-	case errors.Is(context.Cause(l.ctx), errStopping):
+	case errors.Is(context.Cause(l.ctx), errStopping), errors.Is(err, errStopping):
 		l.states[index].Store(interrupted)
 		return false
 	case l.ctx.Err() != nil:

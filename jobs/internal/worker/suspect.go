@@ -135,7 +135,7 @@ func (l *lease) splitIntoSingles() {
 func (l *lease) solveSuspect(slot *scheduler.Slot, index int, puzzle executor.Puzzle) {
 	w := l.worker
 	if w.Isolate != nil {
-		puzzle.Handler = w.runIsolated
+		puzzle.Isolated = w.runIsolated
 	}
 	if l.single() {
 		l.recordAttempt()
@@ -152,23 +152,24 @@ func (l *lease) solveSuspect(slot *scheduler.Slot, index int, puzzle executor.Pu
 	<-l.done
 }
 
-func (w *Worker) runIsolated(ctx context.Context, req solvers.Request) solvers.Outcome {
+// runIsolated solves a puzzle in a child process. It returns errStopping for a
+// puzzle that must be requeued.
+func (w *Worker) runIsolated(ctx context.Context, req solvers.Request) (solvers.Outcome, error) {
 	for deaths := 1; ; deaths++ {
 		outcome, err := w.Isolate(ctx, req)
 		switch {
 		case err == nil:
-			return outcome
+			return outcome, nil
 		case ctx.Err() != nil:
-			return solvers.Outcome{Status: solvers.Cancelled, Reason: "cancelled while it ran"}
+			return solvers.Outcome{Status: solvers.Cancelled, Reason: "cancelled while it ran"}, nil
 		case !errors.Is(err, ErrChildDied):
 			w.Log.Warn().Err(err).Msg("cannot start a child process; solving a suspect puzzle here")
-			return w.Executor.Handler(ctx, req)
+			return w.Executor.Handler(ctx, req), nil
 		case w.taking.Err() != nil:
-			<-ctx.Done() // whatever stops the worker may have killed the child
-			return solvers.Outcome{Status: solvers.Cancelled}
+			return solvers.Outcome{}, errStopping // whatever stops the worker may have killed the child
 		case deaths == childDeaths:
 			w.Log.Error().Err(err).Msg("giving up on a puzzle that kills its process")
-			return solvers.Outcome{Status: solvers.Failed, Reason: fmt.Sprintf("it took down its worker's child process %d times (%v)", deaths, err)}
+			return solvers.Outcome{Status: solvers.Failed, Reason: fmt.Sprintf("it took down its worker's child process %d times (%v)", deaths, err)}, nil
 		}
 	}
 }
