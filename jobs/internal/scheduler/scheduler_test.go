@@ -17,13 +17,17 @@ type sleepers struct {
 	used atomic.Int64
 	idle atomic.Int32
 
-	onSolve func()
+	onSolve func(*Slot)
 }
 
-func (w *sleepers) Solve(_ *Slot, index int) {
+func newSleepers(count int, each time.Duration) *sleepers {
+	return &sleepers{each: each, runs: make([]atomic.Int32, count)}
+}
+
+func (w *sleepers) Solve(slot *Slot, index int) {
 	w.runs[index].Add(1)
 	if w.onSolve != nil {
-		w.onSolve()
+		w.onSolve(slot)
 	}
 	time.Sleep(w.each)
 	w.used.Add(int64(w.each))
@@ -45,9 +49,16 @@ func simulate(t *testing.T, test func(*Scheduler)) {
 }
 
 func add(s *Scheduler, f *Flow, count int, each time.Duration) *sleepers {
-	w := &sleepers{each: each, runs: make([]atomic.Int32, count)}
+	w := newSleepers(count, each)
 	s.Add(f, NewTask(w, 0, count))
 	return w
+}
+
+func addAlone(s *Scheduler, w *sleepers) *Task {
+	task := NewTask(w, 0, 1)
+	task.Alone = true
+	s.Add(NewFlow(), task)
+	return task
 }
 
 func weighted(s *Scheduler, weight int) *Flow {
@@ -140,12 +151,12 @@ func TestFetchingCoversTwoRoundTrips(t *testing.T) {
 		f := NewFlow()
 		add(s, f, 30*slots, each)
 		time.Sleep(10 * each) // 200 ms of work is left
-		packs := func(roundTrip time.Duration) int {
+		fetched := func(roundTrip time.Duration) int {
 			d := &Demand{Flow: f, Backlog: true, PackSize: 10 * slots}
 			s.Plan([]*Demand{d}, roundTrip)
 			return d.Packs
 		}
-		if near, far := packs(time.Millisecond), packs(150*time.Millisecond); near != 0 || far != 2 {
+		if near, far := fetched(time.Millisecond), fetched(150*time.Millisecond); near != 0 || far != 2 {
 			t.Errorf("it fetches %d packs near the broker and %d far from it", near, far)
 		}
 	})
@@ -155,18 +166,82 @@ func TestAPuzzleThatMustRunAloneDoes(t *testing.T) {
 	simulate(t, func(s *Scheduler) {
 		others := add(s, NewFlow(), 1000, time.Second)
 		busy := 0
-		alone := &sleepers{each: time.Second, runs: make([]atomic.Int32, 1)}
-		alone.onSolve = func() {
+		alone := newSleepers(1, time.Second)
+		alone.onSolve = func(*Slot) {
 			time.Sleep(time.Second)
 			busy = s.Busy()
 		}
-		task := NewTask(alone, 0, 1)
-		task.Alone = true
-		s.Add(NewFlow(), task)
+		addAlone(s, alone)
 		time.Sleep(100 * time.Second)
 		synctest.Wait()
 		if busy != 1 || others.idle.Load() != 1 {
 			t.Errorf("it ran on %d slots, and the others ended %d times", busy, others.idle.Load())
+		}
+	})
+}
+
+func TestWithdrawingAPuzzleThatWaitsToRunAloneFreesTheSlots(t *testing.T) {
+	simulate(t, func(s *Scheduler) {
+		add(s, NewFlow(), 1, time.Minute)
+		alone := addAlone(s, newSleepers(1, time.Second))
+		add(s, NewFlow(), slots, time.Minute)
+		before := s.Busy()
+		if withdrawn := s.Withdraw(alone); before != 1 || !withdrawn || s.Busy() != slots {
+			t.Errorf("%d slots were busy, and after a withdrawal (%t) %d are", before, withdrawn, s.Busy())
+		}
+	})
+}
+
+func TestASenderCannotExceedTheGreatestWeight(t *testing.T) {
+	simulate(t, func(s *Scheduler) {
+		high := add(s, weighted(s, MaxWeight), 100_000, 100*time.Millisecond)
+		higher := add(s, weighted(s, 100*MaxWeight), 100_000, 100*time.Millisecond)
+		time.Sleep(10 * time.Second)
+		if ratio := float64(higher.used.Load()) / float64(high.used.Load()); ratio > 1.1 {
+			t.Errorf("it had %.1f times the slot time", ratio)
+		}
+	})
+}
+
+func TestAFlowThatWaitedForTheNetworkCatchesUp(t *testing.T) {
+	simulate(t, func(s *Scheduler) {
+		const each = 10 * time.Millisecond
+		steady, f := add(s, NewFlow(), 100_000, each), NewFlow()
+		add(s, f, 1, each)
+		time.Sleep(baseTarget)
+		late := add(s, f, 100_000, each)
+		time.Sleep(time.Minute)
+		// The gap was worth baseTarget on every slot.
+		if behind := time.Duration(steady.used.Load() - late.used.Load()); behind > slots*baseTarget/2 {
+			t.Errorf("it is %s of slot time behind", behind)
+		}
+	})
+}
+
+func TestANewcomerGainsNothingFromTheTimeBeforeAnIdleSpell(t *testing.T) {
+	simulate(t, func(s *Scheduler) {
+		const each = 100 * time.Millisecond
+		f := NewFlow()
+		add(s, f, 600*slots, each)
+		time.Sleep(2 * time.Minute)
+		add(s, NewFlow(), 100_000, each)
+		add(s, f, 100_000, each)
+		time.Sleep(10 * time.Second)
+		if running := s.Load(f).Running; running < slots/4 {
+			t.Errorf("the earlier flow has %d of %d slots", running, slots)
+		}
+	})
+}
+
+func TestThePaceFollowsTheLatestPuzzles(t *testing.T) {
+	simulate(t, func(s *Scheduler) {
+		const slow = 100 * time.Millisecond
+		f := NewFlow()
+		add(s, f, 1000*slots, time.Millisecond)
+		add(s, f, 1000*slots, slow)
+		time.Sleep(10 * time.Second)
+		if pace := s.Load(f).Pace; pace < slow/2 || pace > 2*slow {
+			t.Errorf("the pace is %s, want about %s", pace, slow)
 		}
 	})
 }
