@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -92,11 +93,12 @@ func (p *packer) wait() { <-p.done }
 func (p *packer) add(ctx context.Context, item wire.Item) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.size+item.Size() > p.maxSize {
+	size := item.Size()
+	if p.size+size > p.maxSize {
 		p.flush(ctx)
 	}
 	p.open.Items = append(p.open.Items, item)
-	p.size += item.Size()
+	p.size += size
 	if p.size >= p.maxSize || len(p.open.Items) == wire.MaxItems {
 		p.flush(ctx)
 	}
@@ -104,14 +106,15 @@ func (p *packer) add(ctx context.Context, item wire.Item) bool {
 }
 
 func (p *packer) flush(ctx context.Context) {
-	count := len(p.open.Items)
-	if count == 0 {
+	if len(p.open.Items) == 0 {
 		return
 	}
+	pack := p.open
+	pack.Items = slices.Clone(pack.Items)
+	clear(p.open.Items) // so that it keeps no file alive
+	p.open.First, p.open.Items, p.size = pack.Span().End(), p.open.Items[:0], 0
 	select {
-	case p.packs <- p.open:
+	case p.packs <- pack:
 	case <-ctx.Done():
 	}
-	// The next pack is likely to be about as long as this one.
-	p.open.First, p.open.Items, p.size = p.open.First+count, make([]wire.Item, 0, min(count+count/4, wire.MaxItems)), 0
 }

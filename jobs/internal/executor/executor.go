@@ -59,7 +59,7 @@ func (e *Executor) Run(ctx context.Context, memory *scheduler.Allowance, p Puzzl
 		Task: p.Task, Options: *p.Options, Input: item.Input.Bytes, Answer: item.Answer.Bytes,
 		Limits: solvers.Limits{MaxTimeout: e.MaxTimeout, Memory: memory},
 	}
-	if item.Input.Stored() || item.Answer.Stored() {
+	if item.HasStoredBody() {
 		size := item.Input.Len() + item.Answer.Len()
 		if most := memory.MaxFiles(); solvers.Bytes(size) > most {
 			reason := fmt.Sprintf("its files have %s, past the %s that %s leaves for them", solvers.Bytes(size), most, cmp.Or(e.MemoryName, "the memory budget"))

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -82,6 +83,23 @@ func (r *reader) next() bool {
 	}
 	r.rest = r.rest[n:]
 	return true
+}
+
+// A stringArena holds a message's names and other short strings, so that each is
+// not allocated apart.
+type stringArena struct{ all strings.Builder }
+
+func newStringArena(entries int) *stringArena {
+	const usualEntry = 32
+	a := &stringArena{}
+	a.all.Grow(entries * usualEntry)
+	return a
+}
+
+func (a *stringArena) string(text []byte) string {
+	start := a.all.Len()
+	a.all.Write(text)
+	return a.all.String()[start:]
 }
 
 // A header is what a first pass over a message finds.

@@ -68,6 +68,9 @@ func (it *Item) Size() int {
 	return entryOverhead + len(it.Name) + len(it.Input.Bytes) + len(it.Answer.Bytes) + len(it.Reason)
 }
 
+// HasStoredBody reports whether either of the item's files is stored apart.
+func (it *Item) HasStoredBody() bool { return it.Input.Stored() || it.Answer.Stored() }
+
 // Span returns the pack's indexes.
 func (p Pack) Span() Span { return Span{First: p.First, Count: len(p.Items)} }
 
@@ -125,6 +128,7 @@ func DecodePack(message []byte) (Pack, error) {
 		return p, err
 	}
 	p.Items = make([]Item, 0, h.Count)
+	arena := newStringArena(h.Count)
 	r := reader{rest: message}
 	for r.next() {
 		switch r.number {
@@ -141,7 +145,7 @@ func DecodePack(message []byte) (Pack, error) {
 			p.Attempts = r.int()
 		case packItem:
 			p.Items = p.Items[:len(p.Items)+1]
-			r.err = p.Items[len(p.Items)-1].decode(r.bytes)
+			r.err = p.Items[len(p.Items)-1].decode(r.bytes, arena)
 		default:
 			r.err = readOption(r.field, &p.Options)
 		}
@@ -163,17 +167,17 @@ func readOption(f field, into *solvers.Options) error {
 	return nil
 }
 
-func (it *Item) decode(entry []byte) error {
+func (it *Item) decode(entry []byte, arena *stringArena) error {
 	var unknown error
 	r := reader{rest: entry}
 	for r.next() {
 		switch r.number {
 		case itemName:
-			it.Name = string(r.bytes)
+			it.Name = arena.string(r.bytes)
 		case itemStatus:
 			it.Status, unknown = readStatus(r.bytes)
 		case itemReason:
-			it.Reason = string(r.bytes)
+			it.Reason = arena.string(r.bytes)
 		default:
 			it.Input.read(r.field, itemInput)
 			it.Answer.read(r.field, itemAnswer)

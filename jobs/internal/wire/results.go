@@ -96,37 +96,37 @@ func DecodeResults(message []byte) (Results, error) {
 		return Results{}, err
 	}
 	rs := Results{First: h.First, Items: make([]Result, 0, h.Count)}
-	kinds := make(names, 0, 4)
+	arena := newStringArena(h.Count)
 	r := reader{rest: message}
 	for r.next() {
 		if r.number == resultsItem {
 			rs.Items = rs.Items[:len(rs.Items)+1]
-			r.err = rs.Items[len(rs.Items)-1].decode(r.bytes, &kinds)
+			r.err = rs.Items[len(rs.Items)-1].decode(r.bytes, arena)
 		}
 	}
 	return rs, r.err
 }
 
-func (res *Result) decode(entry []byte, kinds *names) error {
+func (res *Result) decode(entry []byte, arena *stringArena) error {
 	var output Body
 	var unknown error
 	r := reader{rest: entry}
 	for r.next() {
 		switch r.number {
 		case resultName:
-			res.Name = string(r.bytes)
+			res.Name = arena.string(r.bytes)
 		case resultKind:
-			res.Kind = kinds.intern(r.bytes)
+			res.Kind = solvers.Name(arena.string(r.bytes))
 		case resultStatus:
 			res.Status, unknown = readStatus(r.bytes)
 		case resultReason:
-			res.Reason = string(r.bytes)
+			res.Reason = arena.string(r.bytes)
 		case resultElapsed:
 			res.Elapsed = r.duration()
 		case resultUnreadable:
 			res.Unreadable = r.uint != 0
 		case resultDigest:
-			res.Digest = string(r.bytes)
+			res.Digest = arena.string(r.bytes)
 		default:
 			output.read(r.field, resultOutput)
 		}
@@ -138,19 +138,6 @@ func (res *Result) decode(entry []byte, kinds *names) error {
 		res.Status, res.Reason = solvers.Failed, "the result has no status"
 	}
 	return r.err
-}
-
-// names are the few kinds in one message, so that each is allocated once.
-type names []solvers.Name
-
-func (ns *names) intern(text []byte) solvers.Name {
-	for _, name := range *ns {
-		if string(name) == string(text) {
-			return name
-		}
-	}
-	*ns = append(*ns, solvers.Name(text))
-	return (*ns)[len(*ns)-1]
 }
 
 var statuses = solvers.Statuses()

@@ -86,3 +86,17 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestDecodingAllocatesNothingForEachPuzzle(t *testing.T) {
+	pack := PlaceholderPack(Span{Count: MaxItems})
+	packed, results := pack.Append(nil), pack.WithStatus(solvers.Wrong, "no").Append(nil)
+	allocations := testing.AllocsPerRun(1, func() {
+		_, packErr := DecodePack(packed)
+		if _, err := DecodeResults(results); err != nil || packErr != nil {
+			t.Fatal(packErr, err)
+		}
+	})
+	if allocations > 20 {
+		t.Errorf("%d puzzles took %.0f allocations", MaxItems, allocations)
+	}
+}

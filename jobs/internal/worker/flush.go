@@ -66,7 +66,7 @@ func (l *lease) store(results wire.Results) {
 	from := results.First - l.pack.First
 	for i := range results.Items {
 		l.dropOutput(&results.Items[i])
-		if item := &l.pack.Items[from+i]; err == nil && (item.Input.Stored() || item.Answer.Stored()) {
+		if item := &l.pack.Items[from+i]; err == nil && item.HasStoredBody() {
 			err = l.dropInputs(item)
 		}
 	}

@@ -136,10 +136,9 @@ func partsOf(excess []scheduler.Excess, maxSize int) (parts []*part) {
 
 func (p *part) join(next *part, maxItems, maxSize int) bool {
 	a, b := &p.pack, &next.pack
-	hasLargeFile := func(item wire.Item) bool { return item.Input.Stored() || item.Answer.Stored() }
 	if a.Span().End() != b.First || len(a.Items)+len(b.Items) > maxItems || p.size+next.size > maxSize ||
 		a.Task != b.Task || a.Attempts != b.Attempts || !reflect.DeepEqual(a.Options, b.Options) ||
-		hasLargeFile(a.Items[0]) || hasLargeFile(b.Items[0]) {
+		a.Items[0].HasStoredBody() || b.Items[0].HasStoredBody() {
 		return false
 	}
 	a.Items = slices.Concat(a.Items, b.Items)
