@@ -11,6 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"puzzleq/jobs/internal/repeat"
 	"puzzleq/jobs/internal/store"
 	"puzzleq/jobs/internal/wire"
 	"puzzleq/solvers"
@@ -185,17 +186,10 @@ func TestTheLastRunsOfASuspectHaveTheWorkerToThemselves(t *testing.T) {
 		if running.Add(1) > 1 {
 			return solvers.Outcome{Status: solvers.Failed, Reason: "it had a neighbour"}
 		}
-		sleep(ctx, 100*time.Millisecond) // long enough for others to start
+		repeat.Sleep(ctx, 100*time.Millisecond) // long enough for others to start
 		return f.handle(ctx, req)
 	}})
 	f.expectStatuses(gather(client.Wait(f.ctx, id)), "solved", "solved", "solved", "solved")
-}
-
-func sleep(ctx context.Context, duration time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
-	}
 }
 
 func TestOnlyASecondDeathOfTheChildFailsAPuzzle(t *testing.T) {

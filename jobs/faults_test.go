@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"puzzleq/jobs/internal/repeat"
 	"puzzleq/jobs/internal/store"
 	"puzzleq/jobs/internal/wire"
 	"puzzleq/solvers"
@@ -117,7 +118,7 @@ func TestAStoppingWorkerRequeuesWhatItHasNotStarted(t *testing.T) {
 		Handler: runs.counting(func(ctx context.Context, req solvers.Request) solvers.Outcome {
 			stop()
 			// Stopping takes a few round trips, so each puzzle takes one too.
-			sleep(ctx, time.Millisecond)
+			repeat.Sleep(ctx, time.Millisecond)
 			_ = queue.store.Conn.Flush()
 			return f.handle(ctx, req)
 		}),

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"context"
-	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"strings"
 	"testing"
@@ -46,15 +45,22 @@ func TestRequestsGetAnAnswerOrAMicroError(t *testing.T) {
 
 	var stats struct {
 		Endpoints []struct {
-			Name        string         `json:"name"`
-			NumRequests int            `json:"num_requests"`
-			Data        jsontext.Value `json:"data"`
+			Name        string `json:"name"`
+			NumRequests int    `json:"num_requests"`
+			Data        struct {
+				Failures int `json:"failures"`
+			} `json:"data"`
 		} `json:"endpoints"`
 	}
-	must(t, json.Unmarshal(get(f.conn.RequestWithContext(f.ctx, "$SRV.STATS.puzzleq", nil))(t).Data, &stats))
-	if len(stats.Endpoints) != len(all.Kinds())+1 {
-		t.Errorf("the service has %d endpoints", len(stats.Endpoints))
-	}
+	// A request is counted just after its reply is sent.
+	f.until("each endpoint has counted its requests and failures", func() bool {
+		must(t, json.Unmarshal(get(f.conn.RequestWithContext(f.ctx, "$SRV.STATS.puzzleq", nil))(t).Data, &stats))
+		counts := map[string][2]int{}
+		for _, e := range stats.Endpoints {
+			counts[e.Name] = [2]int{e.NumRequests, e.Data.Failures}
+		}
+		return len(counts) == len(all.Kinds())+1 && counts["peg"] == [2]int{4, 2} && counts["auto"] == [2]int{3, 2}
+	})
 }
 
 func TestAWorkerBusyWithTheQueueSaysSo(t *testing.T) {

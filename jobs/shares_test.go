@@ -11,6 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"puzzleq/jobs/internal/repeat"
 	"puzzleq/jobs/internal/wire"
 	"puzzleq/solvers"
 )
@@ -27,7 +28,7 @@ func (f *fixture) startCountingShares(slots int) *shareCounter {
 	f.startWorker(WorkerConfig{
 		Concurrency: slots, Kinds: []solvers.Name{"request"},
 		Handler: func(ctx context.Context, req solvers.Request) solvers.Outcome {
-			sleep(ctx, req.Options.Timeout)
+			repeat.Sleep(ctx, req.Options.Timeout)
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			c.solved[req.Options.Kind]++

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"puzzleq/jobs/internal/repeat"
 	"puzzleq/jobs/internal/store"
 	"puzzleq/jobs/internal/wire"
 	"puzzleq/solvers"
@@ -40,11 +41,7 @@ func TestSlowNeighboursRunSideBySide(t *testing.T) {
 func TestASlowBacklogDoesNotStarveTheOtherLane(t *testing.T) {
 	f := newFixture(t)
 	worker, _ := f.startWorker(WorkerConfig{Concurrency: 1, Handler: func(ctx context.Context, req solvers.Request) solvers.Outcome {
-		if req.Options.Timeout > 0 {
-			ctx, cancel := context.WithTimeout(ctx, req.Options.Timeout)
-			defer cancel()
-			<-ctx.Done()
-		}
+		repeat.Sleep(ctx, req.Options.Timeout)
 		return f.handle(ctx, req)
 	}})
 	slow := Batch{Options: solvers.Options{Timeout: 100 * time.Millisecond}}
@@ -142,9 +139,8 @@ func TestPuzzlesTogetherStayWithinTheMemoryBudget(t *testing.T) {
 		granted, err := req.Limits.Memory.Raise(ctx, solvers.Bytes(len(req.Input))*solvers.MiB)
 		total := held.Add(int64(granted))
 		defer held.Add(-int64(granted))
-		ctx, cancel := context.WithTimeout(ctx, 50*time.Millisecond) // long enough for others to start
-		defer cancel()
-		if <-ctx.Done(); err != nil || total > int64(budget) {
+		repeat.Sleep(ctx, 50*time.Millisecond) // long enough for others to start
+		if err != nil || total > int64(budget) {
 			return solvers.Outcome{Status: solvers.Failed, Reason: "over the budget"}
 		}
 		return f.handle(ctx, req)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/rs/zerolog"
+
+	"puzzleq/jobs/internal/repeat"
 )
 
 const (
@@ -80,7 +82,7 @@ func (s *supervisor) run(ctx context.Context) {
 			delay = 0
 		}
 		for recovered := false; !recovered; {
-			if !sleep(ctx, delay) || !s.awaitRoom(ctx) {
+			if !repeat.Sleep(ctx, delay) || !s.awaitRoom(ctx) {
 				return
 			}
 			delay = min(max(2*delay, probeInterval), maxRestartDelay)
@@ -111,7 +113,7 @@ func (s *supervisor) tryRestart() bool {
 
 // awaitRoom reports false if ctx ends first.
 func (s *supervisor) awaitRoom(ctx context.Context) bool {
-	for sleep(ctx, probeInterval) {
+	for repeat.Sleep(ctx, probeInterval) {
 		if probe(s.opts.StoreDir) == nil {
 			return true
 		}
@@ -130,14 +132,4 @@ func probe(dir string) error {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close(), os.Remove(file.Name()))
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/rs/zerolog"
+
+	"puzzleq/jobs/internal/repeat"
 )
 
 func eventually(t *testing.T, what string, holds func() bool) {
@@ -76,7 +78,7 @@ func (s *storeTest) publish(js jetstream.JetStream) error {
 	ctx, cancel := context.WithCancel(s.Context())
 	defer cancel()
 	go func() { // a frozen stream does not answer
-		for sleep(ctx, 10*time.Millisecond) {
+		for repeat.Sleep(ctx, 10*time.Millisecond) {
 			if s.broker.Err() != nil {
 				cancel()
 			}

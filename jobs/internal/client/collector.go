@@ -19,22 +19,22 @@ type collector struct {
 	reads    chan read
 	reading  bool // a goroutine has the reader
 
-	total    int // the jobs that exist so far
-	received wire.SpanSet
-	buffer   reorderBuffer
-	tally    store.Tally
-	misses   int
+	total       int // the jobs that exist so far
+	received    wire.SpanSet
+	buffer      reorderBuffer
+	tally       store.Tally
+	emptyChecks int // see lostAfter
 }
 
 type read struct {
-	arrivals []arrival // none after a silence
+	arrivals []arrival // none if nothing was stored for a while
 	err      error
 }
 
-func (c *Client) newCollector(batch store.BatchID, dog *watchdog) *collector {
+func (c *Client) newCollector(batch store.BatchID, watchdog *watchdog) *collector {
 	return &collector{
-		client: c, batch: batch, watchdog: dog, reads: make(chan read, 1),
-		reader: &reader{store: c.Store, batch: batch, feed: c.Store.Feed(batch), moved: dog.noteMoved},
+		client: c, batch: batch, watchdog: watchdog, reads: make(chan read, 1),
+		reader: &reader{store: c.Store, batch: batch, feed: c.Store.Feed(batch), moved: watchdog.noteMoved},
 	}
 }
 
@@ -47,12 +47,13 @@ func (c *collector) close() {
 	c.buffer.close()
 }
 
-func (c *collector) owed() int { return c.total - c.received.Len() }
+// outstanding counts the jobs that have no result yet.
+func (c *collector) outstanding() int { return c.total - c.received.Len() }
 
-// readAhead has the next read under way, if any result is owed. Whoever takes
-// it from c.reads must clear c.reading.
+// readAhead has the next read under way, if any result is outstanding. Whoever
+// takes it from c.reads must clear c.reading.
 func (c *collector) readAhead(ctx context.Context) {
-	if c.reading || c.owed() == 0 {
+	if c.reading || c.outstanding() == 0 {
 		return
 	}
 	c.reading = true
@@ -65,13 +66,13 @@ func (c *collector) readAhead(ctx context.Context) {
 // accept keeps the first result for each index.
 func (c *collector) accept(results wire.Results) error {
 	if results.Span().End() > c.total {
-		return nil // no worker sent this
+		return nil // these are results of no job that was sent
 	}
 	for _, span := range c.received.Gaps(results.Span()) {
 		fresh := results.Within(span)
 		c.received.Add(span)
 		c.tally.Add(fresh)
-		c.misses = 0
+		c.emptyChecks = 0
 		if err := c.buffer.push(fresh); err != nil {
 			return err
 		}
@@ -85,10 +86,10 @@ func (c *collector) accept(results wire.Results) error {
 	return nil
 }
 
-// errBroke ends a batch whose caller has stopped ranging.
-var errBroke = fmt.Errorf("the caller stopped: %w", context.Canceled)
+// errCallerStopped ends a batch whose caller has stopped ranging.
+var errCallerStopped = fmt.Errorf("the caller stopped: %w", context.Canceled)
 
-// yieldReady yields the results whose turn has come.
+// yieldReady yields the results that no earlier job holds up.
 func (c *collector) yieldReady(yield func(wire.Results, error) bool) error {
 	for {
 		results, err := c.buffer.pop()
@@ -96,14 +97,14 @@ func (c *collector) yieldReady(yield func(wire.Results, error) bool) error {
 			return err
 		}
 		if !yield(results, nil) {
-			return errBroke
+			return errCallerStopped
 		}
 	}
 }
 
 // fail yields the error that has ended the batch, if there is one to tell.
 func (c *collector) fail(err error, yield func(wire.Results, error) bool) {
-	if err == nil || err == errBroke { //nolint:errorlint // it is never wrapped
+	if err == nil || err == errCallerStopped { //nolint:errorlint // it is never wrapped
 		return
 	}
 	for c.client.KeepArrived {
@@ -119,24 +120,24 @@ func (c *collector) fail(err error, yield func(wire.Results, error) bool) {
 	yield(wire.Results{}, err)
 }
 
-// A finding is what a look into a silence shows.
-type finding int
+// A batchCondition says why no results are arriving.
+type batchCondition int
 
 const (
-	pending   finding = iota // results can still come, or it cannot be told
-	cancelled                // the record says so
-	gone                     // there is no live record
-	lost                     // some puzzles have neither a pack nor a result
+	pending   batchCondition = iota // results can still come, or it cannot be told
+	cancelled                       // the record says so
+	gone                            // there is no live record
+	lost                            // some puzzles have neither a pack nor a result
 )
 
-// lostAfter is how many looks in a row must find results owed but no pack
+// lostAfter is how many checks in a row must find results outstanding but no pack
 // queued. A read of the results lies between each two, since a pack leaves the
 // queue only after its results are stored, and one read could be of a stale
 // replica.
 const lostAfter = 4
 
-// lookIntoSilence finds out whether the results that are owed can still come.
-func (c *collector) lookIntoSilence(ctx context.Context, needsRecord bool) (finding, error) {
+// checkOutstanding finds out whether the outstanding results can still come.
+func (c *collector) checkOutstanding(ctx context.Context, needsRecord bool) (batchCondition, error) {
 	defer c.watchdog.watch()()
 	s := c.client.Store
 	record, err := s.Record(ctx, c.batch)
@@ -154,18 +155,18 @@ func (c *collector) lookIntoSilence(ctx context.Context, needsRecord bool) (find
 	case record.Cancelled:
 		return cancelled, nil
 	case len(queued) > 0:
-		c.misses = 0
+		c.emptyChecks = 0
 		return pending, nil
 	}
-	if c.misses++; c.misses < lostAfter {
+	if c.emptyChecks++; c.emptyChecks < lostAfter {
 		return pending, nil
 	}
-	c.misses = 0
+	c.emptyChecks = 0
 	return lost, nil
 }
 
 func (c *collector) lostError() error {
-	err := fmt.Errorf("%w: %d of its %d puzzles have neither a job nor a result; submit them again", ErrLost, c.owed(), c.total)
+	err := fmt.Errorf("%w: %d of its %d puzzles have neither a job nor a result; submit them again", ErrLost, c.outstanding(), c.total)
 	if garbled := c.reader.garbled; garbled != nil {
 		return fmt.Errorf("%w (a stored result could not be decoded: %w)", err, garbled)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"puzzleq/jobs/internal/repeat"
 	"puzzleq/jobs/internal/store"
 )
 
@@ -24,10 +25,11 @@ func (c *Client) Delete(ctx context.Context, id store.BatchID) (deleted bool, er
 	if record.State == store.Unknown {
 		return false, unknownBatch(id)
 	}
-	if record.State == store.Open && !record.Detached && s.Now().Sub(record.Written) < silent {
-		c.dismissSubmitter(ctx, id)
+	if record.State == store.Open && !record.Detached && s.Now().Sub(record.Written) < deadAfter {
+		c.cancelWaiting(ctx, id)
 	}
 
+	// A full store refuses the mark, so the workers are then told directly.
 	refusal, err := s.RetryValue(ctx, func(ctx context.Context) (refusal, err error) {
 		closed := store.Record{State: store.Closed}
 		_, err = s.Update(ctx, id, func(r *store.Record) bool {
@@ -55,10 +57,10 @@ func (c *Client) Delete(ctx context.Context, id store.BatchID) (deleted bool, er
 	return err == nil, err
 }
 
-// dismissSubmitter cancels a waiting batch, and gives its submitter time to
+// cancelWaiting cancels a waiting batch, and gives its submitter time to
 // close it. It would take a batch that simply vanished for lost, and send it again.
-func (c *Client) dismissSubmitter(ctx context.Context, id store.BatchID) {
-	ctx, cancel := context.WithTimeout(ctx, silent+pulse)
+func (c *Client) cancelWaiting(ctx context.Context, id store.BatchID) {
+	ctx, cancel := context.WithTimeout(ctx, deadAfter+beatInterval)
 	defer cancel()
 	if c.Cancel(ctx, id) == nil {
 		_ = c.awaitRecord(ctx, id, func(r store.Record) bool { return r.State != store.Open }) // or else it is dead
@@ -66,15 +68,13 @@ func (c *Client) dismissSubmitter(ctx context.Context, id store.BatchID) {
 }
 
 func (c *Client) awaitRecord(ctx context.Context, id store.BatchID, reached func(store.Record) bool) error {
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, pulse/4) {
+	for pause := 5 * time.Millisecond; ; pause = min(2*pause, beatInterval/4) {
 		record, err := c.Store.Record(ctx, id)
 		if err == nil && reached(record) || store.Classify(err) == store.Permanent {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !repeat.Sleep(ctx, pause) {
 			return errors.Join(context.Cause(ctx), errors.New("no worker has deleted the batch yet"))
-		case <-time.After(pause):
 		}
 	}
 }

@@ -9,30 +9,30 @@ import (
 // Detach stores a batch, and returns its id.
 func (c *Client) Detach(ctx context.Context, batch Batch, items Items) (store.BatchID, error) {
 	id := store.NewBatchID()
-	ctx, dog := c.startWatchdog(ctx, false)
+	ctx, watchdog := c.startWatchdog(ctx, false)
 	packer := c.startPacker(ctx, batch, items)
 	defer packer.wait()
-	defer dog.stop()
+	defer watchdog.stop()
 	go func() {
 		select {
 		case <-batch.Stop:
-			dog.fail(ErrStopped)
+			watchdog.fail(ErrStopped)
 		case <-ctx.Done():
 		}
 	}()
-	heart := c.startHeartbeat(dog, id, batch.Description, true)
-	if err := c.storeAll(ctx, batch, dog, heart, packer); err != nil {
-		heart.close(false)
-		return "", dog.explain(err)
+	heartbeat := c.startHeartbeat(watchdog, id, batch.Description, true)
+	if err := c.storeAll(ctx, batch, watchdog, heartbeat, packer); err != nil {
+		heartbeat.close(false)
+		return "", watchdog.rootCause(err)
 	}
 	return id, nil
 }
 
-func (c *Client) storeAll(ctx context.Context, batch Batch, dog *watchdog, heart *heartbeat, packer *packer) error {
-	if err := heart.write(ctx, store.Open); err != nil {
+func (c *Client) storeAll(ctx context.Context, batch Batch, watchdog *watchdog, heartbeat *heartbeat, packer *packer) error {
+	if err := heartbeat.write(ctx, store.Open); err != nil {
 		return err
 	}
-	sender := c.startSender(ctx, store.Detached, heart, dog, packer.packs)
+	sender := c.startSender(ctx, store.Detached, heartbeat, watchdog, packer.packs)
 	defer sender.stop()
 	<-sender.done
 	select {
@@ -45,6 +45,6 @@ func (c *Client) storeAll(ctx context.Context, batch Batch, dog *watchdog, heart
 	if packer.err != nil {
 		return packer.err
 	}
-	heart.stop()
-	return heart.write(ctx, store.Sealed)
+	heartbeat.stop()
+	return heartbeat.write(ctx, store.Sealed)
 }

@@ -11,15 +11,16 @@ import (
 	"puzzleq/jobs/internal/wire"
 )
 
-// pulse is how often a client shows that it is alive and looks into a silence.
-const pulse = time.Second
+// beatInterval is how often a client shows that it is alive, and checks on a
+// batch that brings no results.
+const beatInterval = time.Second
 
-// silent is the age of a record that shows its submitter to be gone.
-const silent = 3 * pulse
+// deadAfter is the age of a record that shows its submitter to be gone.
+const deadAfter = 3 * beatInterval
 
 // A heartbeat rewrites an open batch's record. That keeps workers from
 // sweeping the batch as abandoned, and tells them what they may delete. A
-// waiting batch that is over within one pulse never needs a record.
+// waiting batch that is over before the first beat never needs a record.
 type heartbeat struct {
 	store    *store.Store
 	batch    store.BatchID
@@ -32,21 +33,21 @@ type heartbeat struct {
 	mu         sync.Mutex
 	record     store.Record // what the next write is to say
 	unreported int          // bytes read since the last write
-	written    bool
-	refused    bool // the store was too full for the last write
-	hasBodies  bool
+	written    bool         // a write has succeeded
+	refused    bool         // the store was too full for the last write
+	hasBodies  bool         // a large file has been stored
 }
 
-func (c *Client) startHeartbeat(dog *watchdog, batch store.BatchID, description store.Description, detached bool) *heartbeat {
-	ctx, cancel := context.WithCancel(dog.ctx)
+func (c *Client) startHeartbeat(watchdog *watchdog, batch store.BatchID, description store.Description, detached bool) *heartbeat {
+	ctx, cancel := context.WithCancel(watchdog.ctx)
 	description.Started = c.Store.Now().UTC()
 	h := &heartbeat{
-		store: c.Store, batch: batch, watchdog: dog, cancel: cancel, cancelled: make(chan struct{}, 1),
+		store: c.Store, batch: batch, watchdog: watchdog, cancel: cancel, cancelled: make(chan struct{}, 1),
 		record: store.Record{Detached: detached, Description: description},
 	}
-	h.repeater = repeat.Every(pulse, func() {
+	h.repeater = repeat.Every(beatInterval, func() {
 		if err := h.beat(ctx, store.Open); store.Classify(err) == store.Permanent && ctx.Err() == nil {
-			dog.fail(err)
+			watchdog.fail(err)
 		}
 	})
 	return h
@@ -68,6 +69,7 @@ func (h *heartbeat) close(drained bool) {
 	h.store.Close(h.batch, drained && !h.hasBodies)
 }
 
+// sent notes how many jobs there are so far, and whether that is all.
 func (h *heartbeat) sent(total int, all bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -117,7 +119,7 @@ func (h *heartbeat) write(ctx context.Context, state store.State) error {
 	return h.store.Retry(ctx, func(ctx context.Context) error { return h.beat(ctx, state) })
 }
 
-// beat makes one attempt.
+// beat makes one attempt to write the record, and keeps what others have put in it.
 func (h *heartbeat) beat(ctx context.Context, state store.State) error {
 	h.mu.Lock()
 	mine, written := h.record, h.written

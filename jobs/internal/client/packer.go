@@ -21,11 +21,12 @@ type packer struct {
 	done  chan struct{}
 	err   error // why the jobs ended early; set before packs is closed
 
-	maxInput          wire.Limit
-	maxSize, maxLabel int
+	maxInput wire.Limit
+	maxSize  int // of a pack
+	maxText  int // of a name or a reason
 
 	mu   sync.Mutex
-	open wire.Pack
+	open wire.Pack // being filled
 	size int
 }
 
@@ -35,7 +36,7 @@ func (c *Client) startPacker(ctx context.Context, batch Batch, items Items) *pac
 		done:     make(chan struct{}),
 		maxInput: c.MaxInput,
 		maxSize:  c.Store.MessageLimit(),
-		maxLabel: c.Store.InlineLimit(),
+		maxText:  c.Store.InlineLimit(),
 		open:     batch.Template,
 	}
 	go func() {
@@ -69,11 +70,12 @@ func (p *packer) run(ctx context.Context, items Items) error {
 	return nil
 }
 
-// admit settles an item that cannot be sent as it is.
+// admit returns the item to send. One that is past a limit, or has a status
+// already, goes without its files.
 func (p *packer) admit(item wire.Item) wire.Item {
 	switch tooLarge := p.maxInput.Refuse(len(item.Input.Bytes)); {
-	case len(item.Name) > p.maxLabel:
-		item.Status, item.Reason = solvers.Invalid, fmt.Sprintf("the name is longer than %d bytes", p.maxLabel)
+	case len(item.Name) > p.maxText:
+		item.Status, item.Reason = solvers.Invalid, fmt.Sprintf("the name is longer than %d bytes", p.maxText)
 	case tooLarge != "":
 		item.Status, item.Reason = solvers.Invalid, tooLarge
 	case item.Status == "":
@@ -81,7 +83,7 @@ func (p *packer) admit(item wire.Item) wire.Item {
 	case !wire.KnownStatus(item.Status):
 		item.Status, item.Reason = solvers.Invalid, fmt.Sprintf("the job has the unknown status %.20q", item.Status)
 	}
-	return wire.Item{Name: wire.Clip(item.Name, p.maxLabel), Status: item.Status, Reason: wire.Clip(item.Reason, p.maxLabel)}
+	return wire.Item{Name: wire.Clip(item.Name, p.maxText), Status: item.Status, Reason: wire.Clip(item.Reason, p.maxText)}
 }
 
 // wait returns when the caller's iterator has, which is at its next job once

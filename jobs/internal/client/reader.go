@@ -33,10 +33,10 @@ type arrival struct {
 // maxArriving bounds the large outputs that are fetched together.
 const maxArriving = 16 << 20
 
-// read returns the next arrivals, or none after a silence.
+// read returns the next arrivals, or none if nothing is stored for a while.
 func (r *reader) read(ctx context.Context) (arrivals []arrival, err error) {
 	if len(r.unread) == 0 {
-		r.unread, err = r.store.RetryValue(ctx, func(ctx context.Context) ([]store.Message, error) { return r.feed.Next(ctx, pulse) })
+		r.unread, err = r.store.RetryValue(ctx, func(ctx context.Context) ([]store.Message, error) { return r.feed.Next(ctx, beatInterval) })
 	}
 	outputs := 0
 	for ; len(r.unread) > 0 && outputs < maxArriving; r.unread = r.unread[1:] {

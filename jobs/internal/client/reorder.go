@@ -13,11 +13,11 @@ import (
 // reorderMemory bounds the results that wait in memory for an earlier one.
 const reorderMemory = 16 << 20
 
-// A reorderBuffer puts runs of results back in order. One slow puzzle can hold up any
-// number of later ones, so those past a bound wait in a temporary file.
+// A reorderBuffer puts runs of results back in order. One slow puzzle can hold up
+// any number of later ones, so those past a bound wait in a temporary file.
 type reorderBuffer struct {
 	next    int
-	waiting map[int]buffered // by first index
+	waiting map[int]bufferedRun // by first index
 	memory  int
 	sorted  []int // the keys that skipGap has yet to visit
 
@@ -26,8 +26,8 @@ type reorderBuffer struct {
 	end     int64
 }
 
-// A buffered is results in memory, or their place in the file.
-type buffered struct {
+// A bufferedRun is results in memory, or their place in the file.
+type bufferedRun struct {
 	results wire.Results
 	at      int64
 	size    int
@@ -36,7 +36,7 @@ type buffered struct {
 // push adds results that overlap no others.
 func (o *reorderBuffer) push(results wire.Results) error {
 	if o.waiting == nil {
-		o.waiting = map[int]buffered{}
+		o.waiting = map[int]bufferedRun{}
 	}
 	size := results.Size()
 	if results.First != o.next && o.memory+size > reorderMemory {
@@ -46,7 +46,7 @@ func (o *reorderBuffer) push(results wire.Results) error {
 		return nil
 	}
 	o.memory += size
-	o.waiting[results.First] = buffered{results: results, size: size}
+	o.waiting[results.First] = bufferedRun{results: results, size: size}
 	return nil
 }
 
@@ -93,7 +93,7 @@ func (o *reorderBuffer) spill(results wire.Results) (err error) {
 		results.Items = []wire.Result{only}
 	}
 	message := results.Append(nil)
-	o.waiting[results.First] = buffered{at: o.end, size: len(message)}
+	o.waiting[results.First] = bufferedRun{at: o.end, size: len(message)}
 	o.spilled++
 	for _, part := range [][]byte{message, output} {
 		if _, err := o.file.WriteAt(part, o.end); err != nil {
@@ -104,7 +104,7 @@ func (o *reorderBuffer) spill(results wire.Results) (err error) {
 	return nil
 }
 
-func (o *reorderBuffer) restore(r *buffered) (err error) {
+func (o *reorderBuffer) restore(r *bufferedRun) (err error) {
 	from := io.NewSectionReader(o.file, r.at, o.end-r.at)
 	if o.spilled--; o.spilled == 0 {
 		o.end = 0

@@ -19,7 +19,7 @@ const windowMemory = 64 << 20
 // near, and needs no more to stay busy.
 const privateWindow = 8 * wire.MaxItems
 
-// maxResends is how often in a row a batch is sent again for nothing.
+// maxResends is how many resends in a row may bring no new result.
 const maxResends = 2
 
 // A run is a waiting batch. It keeps each pack until all of its results are
@@ -33,12 +33,12 @@ type run struct {
 	started   time.Time
 
 	inFlight []inFlightPack // by index
-	memory   int
+	memory   int            // of inFlight
 	unsent   []wire.Pack
-	outbox   chan wire.Pack
+	outbox   chan wire.Pack // to the sender
 	resends  int
 	allRead  bool // the packer has no more
-	closed   bool
+	closed   bool // on the broker, so no more is sent or read
 }
 
 type inFlightPack struct {
@@ -51,20 +51,22 @@ type inFlightPack struct {
 func (c *Client) Run(ctx context.Context, batch Batch, items Items) Results {
 	return func(yield func(wire.Results, error) bool) {
 		id := store.NewBatchID()
-		ctx, dog := c.startWatchdog(ctx, true)
+		ctx, watchdog := c.startWatchdog(ctx, true)
 		r := &run{
-			collector: c.newCollector(id, dog), packer: c.startPacker(ctx, batch, items),
-			heartbeat: c.startHeartbeat(dog, id, batch.Description, false),
+			collector: c.newCollector(id, watchdog), packer: c.startPacker(ctx, batch, items),
+			heartbeat: c.startHeartbeat(watchdog, id, batch.Description, false),
 			stop:      batch.Stop, started: time.Now(), outbox: make(chan wire.Pack),
 		}
-		r.sender = c.startSender(ctx, store.Waiting, r.heartbeat, dog, r.outbox)
+		r.sender = c.startSender(ctx, store.Waiting, r.heartbeat, watchdog, r.outbox)
+		// These run from the last up. Stopping the watchdog ends ctx, which the
+		// reader and the packer need in order to return.
 		defer r.packer.wait()
 		defer r.close()
-		defer dog.stop()
+		defer watchdog.stop()
 		defer r.closeBatch()
 		_ = r.reader.feed.Listen() // if the broker is away, the first read subscribes
 
-		err := dog.explain(r.loop(ctx, yield))
+		err := watchdog.rootCause(r.loop(ctx, yield))
 		r.closeBatch()
 		r.fail(err, yield)
 	}
@@ -78,7 +80,7 @@ func (r *run) loop(ctx context.Context, yield func(wire.Results, error) bool) er
 		if err := r.yieldReady(yield); err != nil {
 			return err
 		}
-		if r.allRead && r.owed() == 0 {
+		if r.allRead && r.outstanding() == 0 {
 			return r.packer.err
 		}
 		if err := r.step(ctx); err != nil {
@@ -97,7 +99,7 @@ func (r *run) step(ctx context.Context) error {
 	} else if !r.allRead && r.hasRoom() {
 		packs = r.packer.packs
 	}
-	if r.owed() > 0 {
+	if r.outstanding() > 0 {
 		defer r.watchdog.watch()()
 	}
 	select {
@@ -120,9 +122,10 @@ func (r *run) step(ctx context.Context) error {
 
 // hasRoom holds for an empty window, so one pack of any size gets through.
 func (r *run) hasRoom() bool {
-	return r.memory < windowMemory && (!r.client.Store.Private || r.owed() < privateWindow)
+	return r.memory < windowMemory && (!r.client.Store.Private || r.outstanding() < privateWindow)
 }
 
+// admit takes the packer's next pack, or with more false its end.
 func (r *run) admit(pack wire.Pack, more bool) error {
 	const itemMemory = 128
 	if r.allRead = !more; more {
@@ -141,6 +144,7 @@ func (r *run) admit(pack wire.Pack, more bool) error {
 	return nil
 }
 
+// receive takes in a read of the results.
 func (r *run) receive(ctx context.Context, read read) error {
 	switch {
 	case r.closed:
@@ -148,7 +152,7 @@ func (r *run) receive(ctx context.Context, read read) error {
 	case read.err != nil:
 		return read.err
 	case len(read.arrivals) == 0:
-		return r.healSilence(ctx)
+		return r.resendIfLost(ctx)
 	}
 	received := r.received.Len()
 	for _, a := range read.arrivals {
@@ -210,16 +214,16 @@ func (r *run) reupload(results wire.Results) bool {
 	return true
 }
 
-// healSilence sends again a batch that was swept while its submitter was
+// resendIfLost sends again a batch that was swept while its submitter was
 // suspended, purged by hand, or lost with the broker's store.
-func (r *run) healSilence(ctx context.Context) error {
-	if r.owed() == 0 {
+func (r *run) resendIfLost(ctx context.Context) error {
+	if r.outstanding() == 0 {
 		return nil
 	}
 	if len(r.unsent) > 0 || r.sender.busy() {
-		r.misses = 0
+		r.emptyChecks = 0
 	}
-	found, err := r.lookIntoSilence(ctx, false)
+	found, err := r.checkOutstanding(ctx, false)
 	switch {
 	case found == cancelled:
 		return r.cancelRest()
@@ -238,7 +242,8 @@ func (r *run) healSilence(ctx context.Context) error {
 	return nil
 }
 
-// cancelRest settles what is owed without waiting for a worker to.
+// cancelRest gives each outstanding job a cancelled result, without waiting for
+// a worker to.
 func (r *run) cancelRest() error {
 	r.stop, r.unsent = nil, nil
 	r.closeBatch()

@@ -29,13 +29,13 @@ type sender struct {
 	done    chan struct{} // closed when the channel is, and all is stored
 }
 
-func (c *Client) startSender(ctx context.Context, lane store.Lane, heart *heartbeat, dog *watchdog, packs <-chan wire.Pack) *sender {
-	s := &sender{store: c.Store, lane: lane, heartbeat: heart, watchdog: dog, done: make(chan struct{})}
+func (c *Client) startSender(ctx context.Context, lane store.Lane, heartbeat *heartbeat, watchdog *watchdog, packs <-chan wire.Pack) *sender {
+	s := &sender{store: c.Store, lane: lane, heartbeat: heartbeat, watchdog: watchdog, done: make(chan struct{})}
 	ctx, s.cancel = context.WithCancel(ctx)
 	go func() {
 		defer close(s.done)
 		if err := s.run(ctx, packs); ctx.Err() == nil {
-			dog.fail(err)
+			watchdog.fail(err)
 		}
 	}()
 	return s
@@ -78,7 +78,7 @@ func (s *sender) stop() {
 // publish stores a pack, and first any files that do not fit its message.
 func (s *sender) publish(ctx context.Context, pack wire.Pack) error {
 	if s.lane == store.Detached {
-		defer s.watchdog.watch()() // a waiting batch is watched while results are owed
+		defer s.watchdog.watch()() // a waiting batch is watched while results are outstanding
 	}
 	if item := pack.Items[0]; item.Size() > s.store.MessageLimit() {
 		err := s.storeBodies(ctx, &item.Input, &item.Answer)

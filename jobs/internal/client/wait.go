@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"puzzleq/jobs/internal/repeat"
 	"puzzleq/jobs/internal/store"
 	"puzzleq/jobs/internal/wire"
 	"puzzleq/solvers"
@@ -18,19 +19,19 @@ func (c *Client) Wait(ctx context.Context, id store.BatchID) Results {
 			yield(wire.Results{}, err)
 			return
 		}
-		ctx, dog := c.startWatchdog(ctx, true)
-		col := c.newCollector(id, dog)
+		ctx, watchdog := c.startWatchdog(ctx, true)
+		col := c.newCollector(id, watchdog)
 		col.total = record.Total
 		defer col.close()
-		defer dog.stop()
-		col.fail(dog.explain(awaitAll(ctx, col, yield)), yield)
+		defer watchdog.stop()
+		col.fail(watchdog.rootCause(awaitAll(ctx, col, yield)), yield)
 	}
 }
 
 func awaitAll(ctx context.Context, col *collector, yield func(wire.Results, error) bool) error {
 	for {
 		col.readAhead(ctx)
-		if err := col.yieldReady(yield); err != nil || col.owed() == 0 {
+		if err := col.yieldReady(yield); err != nil || col.outstanding() == 0 {
 			return err
 		}
 		done := col.watchdog.watch()
@@ -39,7 +40,7 @@ func awaitAll(ctx context.Context, col *collector, yield func(wire.Results, erro
 		col.reading = false
 		err := next.err
 		if err == nil && len(next.arrivals) == 0 {
-			err = endIfOver(ctx, col)
+			err = settleIfEnded(ctx, col)
 		}
 		for i := 0; err == nil && i < len(next.arrivals); i++ {
 			err = col.accept(next.arrivals[i].Results)
@@ -50,9 +51,9 @@ func awaitAll(ctx context.Context, col *collector, yield func(wire.Results, erro
 	}
 }
 
-// endIfOver settles or fails a batch whose results cannot come.
-func endIfOver(ctx context.Context, col *collector) error {
-	found, err := col.lookIntoSilence(ctx, true)
+// settleIfEnded settles or fails a batch whose results cannot come.
+func settleIfEnded(ctx context.Context, col *collector) error {
+	found, err := col.checkOutstanding(ctx, true)
 	switch found {
 	case gone:
 		return unknownBatch(col.batch)
@@ -70,9 +71,9 @@ func endIfOver(ctx context.Context, col *collector) error {
 	return err
 }
 
-// sealedRecord says what became of a batch that cannot be waited for. A live
-// submitter rewrites its record every pulse, so it watches a fresh one until
-// that shows which it is.
+// sealedRecord returns the record of a batch that can be waited for, or else says
+// why it cannot be. To tell a live submitter from a dead one, it polls an open
+// record until that is rewritten or grows old.
 func (c *Client) sealedRecord(ctx context.Context, id store.BatchID) (store.Record, error) {
 	first, err := c.Record(ctx, id)
 	for record := first; ; record, err = c.Record(ctx, id) {
@@ -86,13 +87,10 @@ func (c *Client) sealedRecord(ctx context.Context, id store.BatchID) (store.Reco
 		if record.Revision != first.Revision {
 			return record, fmt.Errorf("%w: %s still belongs to a running submitter, which is %s", ErrUnknownBatch, id, doing)
 		}
-		if age := c.Store.Now().Sub(record.Written); age > silent {
+		if age := c.Store.Now().Sub(record.Written); age > deadAfter {
 			return record, fmt.Errorf("%w: the submitter of %s was killed or cut off %s ago, while it was %s; workers will delete the batch, so submit it again",
 				ErrUnknownBatch, id, age.Round(time.Second), doing)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pulse / 4):
-		}
+		repeat.Sleep(ctx, beatInterval/4)
 	}
 }

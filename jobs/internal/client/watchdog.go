@@ -27,18 +27,19 @@ type watchdog struct {
 	moved     atomic.Bool  // since the last check
 	gotResult atomic.Bool
 
-	lastWell time.Time
-	told     map[string]bool // the causes of this stall that OnStall has had
+	lastHealthy time.Time
+	reported    map[string]bool // the causes of this stall that OnStall has had
 }
 
-// maxTold bounds the notices of one stall, whose cause may name a new subject each time.
-const maxTold = 3
+// maxReported bounds the notices of one stall, whose cause may name a new subject
+// each time.
+const maxReported = 3
 
 // startWatchdog returns a context that ends, with the cause, if the batch must.
 func (c *Client) startWatchdog(ctx context.Context, needsWorkers bool) (context.Context, *watchdog) {
-	w := &watchdog{client: c, needsWorkers: needsWorkers, lastWell: time.Now(), told: map[string]bool{}}
+	w := &watchdog{client: c, needsWorkers: needsWorkers, lastHealthy: time.Now(), reported: map[string]bool{}}
 	w.ctx, w.cancel = context.WithCancelCause(ctx)
-	w.checks = repeat.Every(min(pulse, c.Patience), w.check)
+	w.checks = repeat.Every(min(beatInterval, c.Patience), w.check)
 	return w.ctx, w
 }
 
@@ -54,9 +55,9 @@ func (w *watchdog) fail(err error) {
 	}
 }
 
-// explain prefers the reason that the batch was ended to an error it led to.
-func (w *watchdog) explain(err error) error {
-	if err != nil && err != errBroke && w.ctx.Err() != nil { //nolint:errorlint // it is never wrapped
+// rootCause prefers the reason that the batch was ended to an error it led to.
+func (w *watchdog) rootCause(err error) error {
+	if err != nil && err != errCallerStopped && w.ctx.Err() != nil { //nolint:errorlint // it is never wrapped
 		return context.Cause(w.ctx)
 	}
 	return err
@@ -80,21 +81,21 @@ func (w *watchdog) check() {
 	var cause error
 	if !w.moved.Swap(false) && w.waiting.Load() > 0 {
 		if cause = w.findCause(); cause == nil {
-			clear(w.told)
+			clear(w.reported)
 		}
 	}
 	if w.gotResult.Swap(false) {
-		clear(w.told)
+		clear(w.reported)
 	}
 	switch c := w.client; {
 	case cause == nil || w.moved.Load() || w.ctx.Err() != nil:
-		w.lastWell = time.Now()
+		w.lastHealthy = time.Now()
 	case store.Classify(cause) == store.Permanent:
 		w.fail(cause)
-	case time.Since(w.lastWell) >= c.Patience:
+	case time.Since(w.lastHealthy) >= c.Patience:
 		w.fail(fmt.Errorf("%w after %s: %w", ErrStalled, c.Patience, cause))
-	case c.OnStall != nil && !w.told[cause.Error()] && len(w.told) < maxTold:
-		w.told[cause.Error()] = true
+	case c.OnStall != nil && !w.reported[cause.Error()] && len(w.reported) < maxReported:
+		w.reported[cause.Error()] = true
 		c.OnStall(cause)
 	}
 }
@@ -114,7 +115,7 @@ func (w *watchdog) findCause() error {
 			return cause
 		case <-w.ctx.Done():
 			return nil
-		case <-time.After(pulse / 4):
+		case <-time.After(beatInterval / 4):
 			if err := s.Silence(); err != nil {
 				return err
 			}
@@ -122,6 +123,8 @@ func (w *watchdog) findCause() error {
 	}
 }
 
+// diagnose asks the broker and the workers, and returns the cause that a user
+// can best act on.
 func (w *watchdog) diagnose() error {
 	s := w.client.Store
 	if !w.needsWorkers && s.Failure() == nil && s.Conn.IsConnected() {
@@ -146,22 +149,22 @@ func (w *watchdog) diagnose() error {
 	case fleet.count == 0 && w.needsWorkers:
 		return ErrNoWorkers
 	case usage.Results.Full && fleet.problem != nil:
-		return both(storeFull("result", usage.Results), fleet.problem)
+		return joinErrors(storeFull("result", usage.Results), fleet.problem)
 	case failure != nil && store.Classify(failure) != store.Full:
-		return both(failure, fleet.problem) // a worker that hosts the broker knows more
+		return joinErrors(failure, fleet.problem) // a worker that hosts the broker knows more
 	case fleet.healthyBusy:
 		return nil // as packs are finished, they make room
 	case usage.Batches.Full && failure != nil:
-		return both(storeFull("batch", usage.Batches), failure)
+		return joinErrors(storeFull("batch", usage.Batches), failure)
 	case usage.Inputs.Full && failure != nil:
-		return both(storeFull("input", usage.Inputs), failure)
+		return joinErrors(storeFull("input", usage.Inputs), failure)
 	default:
-		return both(failure, fleet.problem)
+		return joinErrors(failure, fleet.problem)
 	}
 }
 
-// both is [errors.Join] on one line.
-func both(a, b error) error {
+// joinErrors is [errors.Join] on one line.
+func joinErrors(a, b error) error {
 	if a == nil || b == nil {
 		return cmp.Or(a, b)
 	}
@@ -172,7 +175,7 @@ func both(a, b error) error {
 type fleetState struct {
 	count       int
 	healthyBusy bool  // one with no problem is solving
-	problem     error // one's
+	problem     error // of one that has any
 }
 
 func (w *watchdog) askWorkers() (fleet fleetState, err error) {

@@ -1,11 +1,23 @@
-// Package repeat makes a call periodically, at little cost until the first.
+// Package repeat has the timing of loops: a periodic call, and a pause between
+// attempts.
 package repeat
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
 )
+
+// Sleep pauses, and reports false if ctx ends first.
+func Sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pause):
+		return true
+	}
+}
 
 // A Repeater makes a call again and again, with a pause before each. Unlike a
 // goroutine with a ticker it costs next to nothing until the first, and most

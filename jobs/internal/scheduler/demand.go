@@ -16,20 +16,20 @@ const (
 	// Tick is how often a busy worker should call Trim and Plan.
 	Tick = 20 * time.Millisecond
 
-	// probation is how long a flow runs before its pace is acted on, since the
+	// warmUp is how long a flow runs before its pace is acted on, since the
 	// first puzzles meet cold caches.
-	probation = 50 * time.Millisecond
+	warmUp = 50 * time.Millisecond
 
 	// minShare keeps the parts of many batches from shrinking to single puzzles.
 	minShare = 1.0 / 4
 )
 
-// A horizon holds the marks for one round trip to the broker.
-type horizon struct{ low, target time.Duration }
+// watermarks are those two amounts, which grow with the round trip to the broker.
+type watermarks struct{ low, target time.Duration }
 
-func horizonFor(roundTrip time.Duration) horizon {
+func watermarksFor(roundTrip time.Duration) watermarks {
 	low := 2*min(roundTrip, time.Second) + 2*Tick
-	return horizon{low: low, target: max(low, baseTarget)}
+	return watermarks{low: low, target: max(low, baseTarget)}
 }
 
 // puzzlesIn converts work to puzzles, for a flow with a share of the slots.
@@ -56,6 +56,7 @@ func (s *Scheduler) share(f *Flow) float64 {
 	return min(max(f.weight/total, minShare), 1)
 }
 
+// free counts the slots that can take a puzzle now.
 func (s *Scheduler) free() int {
 	if s.alone != nil {
 		return 0
@@ -77,10 +78,12 @@ func (s *Scheduler) blockedFor(now time.Time) time.Duration {
 func (s *Scheduler) Stalled(roundTrip time.Duration) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.stalled(time.Now(), horizonFor(roundTrip))
+	return s.stalled(time.Now(), watermarksFor(roundTrip))
 }
 
-func (s *Scheduler) stalled(now time.Time, h horizon) bool { return s.blockedFor(now) > 2*h.target }
+func (s *Scheduler) stalled(now time.Time, marks watermarks) bool {
+	return s.blockedFor(now) > 2*marks.target
+}
 
 // A Demand is a place from which a flow's packs can be fetched.
 type Demand struct {
@@ -96,40 +99,42 @@ type Demand struct {
 func (s *Scheduler) Plan(demands []*Demand, roundTrip time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now, h := time.Now(), horizonFor(roundTrip)
+	now, marks := time.Now(), watermarksFor(roundTrip)
 	s.noteBacklogs(demands)
 	slices.SortStableFunc(demands, func(a, b *Demand) int { return cmp.Compare(a.Flow.rank(now), b.Flow.rank(now)) })
 
-	var held, ahead time.Duration
+	var held time.Duration  // the work that is queued here
+	var ahead time.Duration // that of the flows planned so far, with what they will fetch
 	for _, f := range s.flows {
 		held += s.workOf(f.queued(), f.pace(now))
 	}
-	free, stalled := s.free(), s.stalled(now, h)
+	free, stalled := s.free(), s.stalled(now, marks)
 	for _, d := range demands {
-		f, want := d.Flow, 0
-		if d.Packs = 0; stalled || free <= 0 && ahead >= h.target {
+		f, want := d.Flow, 0 // in puzzles
+		if d.Packs = 0; stalled || free <= 0 && ahead >= marks.target {
 			continue
 		}
 		pace, queued, share := f.pace(now), f.queued(), s.share(f)
-		if free > 0 {
+		if free > 0 { // its share of the free slots
 			want = min(free, max(int(math.Ceil(share*float64(s.slots)))-f.running, 1))
 		}
+		// And beyond those, enough to stay above the low-water mark.
 		switch {
-		case ahead >= h.target || ahead > 0 && held > 4*h.target:
+		case ahead >= marks.target || ahead > 0 && held > 4*marks.target: // others have enough
 		case f.solved == 0 && queued > 0: // its pace may be anything
 		case pace == 0:
 			want = max(want, 1)
-		case s.workOf(1, pace) <= h.target || held > 0:
+		case s.workOf(1, pace) <= marks.target || held > 0:
 			// Slots that started together end together, so allow for one such wave.
-			want += max(s.puzzlesIn(h.low+min(pace, h.target/2), share, pace)-queued, 0)
+			want += max(s.puzzlesIn(marks.low+min(pace, marks.target/2), share, pace)-queued, 0)
 		}
 		d.Packs = (want + d.PackSize - 1) / d.PackSize
 		if d.Backlog {
 			queued += d.Packs * d.PackSize
 			free -= d.Packs * d.PackSize
 		}
-		if pace == 0 && queued > 0 {
-			ahead += time.Duration(share * float64(h.target))
+		if pace == 0 && queued > 0 { // work of unknown length is taken to fill its share
+			ahead += time.Duration(share * float64(marks.target))
 		}
 		ahead += s.workOf(queued, pace)
 	}
@@ -165,20 +170,21 @@ const maxParts = 256
 func (s *Scheduler) Trim(roundTrip time.Duration) (excess []Excess) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	now, h := time.Now(), horizonFor(roundTrip)
+	now, marks := time.Now(), watermarksFor(roundTrip)
 	s.ticksSince++
-	blocked, stalled := s.blockedFor(now), s.stalled(now, h)
+	blocked, stalled := s.blockedFor(now), s.stalled(now, marks)
 	for _, f := range slices.Clone(s.flows) {
-		if f.pinned || !stalled && (f.since.IsZero() || now.Sub(f.since) < probation) {
+		if f.pinned || !stalled && (f.firstStart.IsZero() || now.Sub(f.firstStart) < warmUp) {
 			continue
 		}
 		pace, parts, share := f.pace(now), maxParts, s.share(f)
-		if f.running > 0 && blocked > max(pace, probation) {
+		if f.running > 0 && blocked > max(pace, warmUp) {
 			// The running puzzles are slower than the mean. Those after them may
 			// be or not, so find out with a few parts.
 			pace, parts = blocked, 16
 		}
-		keep := s.puzzlesIn(h.target, share, pace)
+		// A queue longer than limit is cut down to keep, and the rest goes in parts of target.
+		keep := s.puzzlesIn(marks.target, share, pace)
 		limit, target := 2*keep, keep
 		if !f.backlog && f.queued() < 8*keep {
 			target = (keep + 2) / 3 // a short batch is cut finer, so that the workers end it together
@@ -189,7 +195,7 @@ func (s *Scheduler) Trim(roundTrip time.Duration) (excess []Excess) {
 		if f.queued() <= limit {
 			continue
 		}
-		before := 0
+		before := 0 // the puzzles kept so far
 		for _, t := range slices.Clone(f.tasks) {
 			// A task is cut in two only if it is too long to keep whole.
 			if whole := t.Len(); before < keep && before+whole <= limit || t.Alone {
@@ -212,7 +218,7 @@ func (s *Scheduler) Surplus(f *Flow, work Work, puzzles int, roundTrip time.Dura
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	pace := f.pace(time.Now())
-	return Excess{work, 0, puzzles, partSize(puzzles, s.puzzlesIn(horizonFor(roundTrip).target, s.share(f), pace), maxParts/4), pace}
+	return Excess{work, 0, puzzles, partSize(puzzles, s.puzzlesIn(watermarksFor(roundTrip).target, s.share(f), pace), maxParts/4), pace}
 }
 
 // Clear takes every unstarted puzzle off the local queues, but for pinned ones.

@@ -57,7 +57,7 @@ func TestAnotherWorkersPaceSizesTheFirstFetch(t *testing.T) {
 func TestNothingIsTrimmedWhileAFlowWarmsUp(t *testing.T) {
 	simulate(t, func(s *Scheduler) {
 		add(s, NewFlow(), 4096, 10*time.Millisecond)
-		if early, later := tick(s, probation), tick(s, Tick); len(early) != 0 || len(later) != 1 {
+		if early, later := tick(s, warmUp), tick(s, Tick); len(early) != 0 || len(later) != 1 {
 			t.Errorf("the excess is %+v, and a tick later %+v", early, later)
 		}
 	})
@@ -98,7 +98,7 @@ func TestAPackOfSlowPuzzlesIsCutIntoBoundedParts(t *testing.T) {
 		f := NewFlow()
 		s.Describe(f, 0, time.Minute)
 		add(s, f, 4096, time.Minute)
-		excess := tick(s, probation+Tick)
+		excess := tick(s, warmUp+Tick)
 		if len(excess) != 1 || (excess[0].To-excess[0].From)/excess[0].PartSize > maxParts {
 			t.Errorf("the excess is %+v", excess)
 		}

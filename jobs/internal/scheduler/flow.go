@@ -22,15 +22,15 @@ type Flow struct {
 	running     int
 	virtualTime float64   // slot seconds, over the weight
 	asOf        time.Time // when virtualTime and runningFor were brought up to date
-	since       time.Time // its first start
+	firstStart  time.Time
 
 	// The pace is measured over the latest puzzles.
-	hint       time.Duration
+	paceHint   time.Duration
 	solved     float64
 	spent      time.Duration
 	runningFor time.Duration // the ages of the running puzzles, summed
 
-	recent   float64 // puzzles solved, each fading over rateWindow
+	recent   float64 // puzzles solved, each decaying over rateWindow
 	recentAt time.Time
 
 	backlog bool // it has packs in the broker, as of the last Plan
@@ -53,7 +53,7 @@ func (s *Scheduler) Describe(f *Flow, weight int, pace time.Duration) {
 	f.advance(time.Now())
 	f.weight = float64(min(max(weight, MinWeight), MaxWeight))
 	if f.solved == 0 {
-		f.hint = max(f.hint, min(pace, time.Hour))
+		f.paceHint = max(f.paceHint, min(pace, time.Hour))
 	}
 }
 
@@ -76,8 +76,8 @@ func (f *Flow) rank(now time.Time) float64 {
 func (f *Flow) start(now time.Time) {
 	f.advance(now)
 	f.running++
-	if f.since.IsZero() {
-		f.since = now
+	if f.firstStart.IsZero() {
+		f.firstStart = now
 	}
 }
 
@@ -94,10 +94,10 @@ func (f *Flow) finish(started, now time.Time, solved, slots int) {
 	if f.solved > float64(max(8*slots, 32)) && f.spent > 2*baseTarget*time.Duration(slots) {
 		f.solved, f.spent = f.solved/2, f.spent/2
 	}
-	f.recent, f.recentAt = f.recent*fade(now.Sub(f.recentAt))+float64(solved), now
+	f.recent, f.recentAt = f.recent*decay(now.Sub(f.recentAt))+float64(solved), now
 }
 
-func fade(age time.Duration) float64 { return math.Exp(-age.Seconds() / rateWindow.Seconds()) }
+func decay(age time.Duration) float64 { return math.Exp(-age.Seconds() / rateWindow.Seconds()) }
 
 // pace is the mean time of a puzzle, taking a running one to be half done. It
 // is zero if nothing is known.
@@ -109,7 +109,7 @@ func (f *Flow) pace(now time.Time) time.Duration {
 		measured = max(time.Duration(float64(f.spent+f.runningFor)/puzzles), 1)
 	}
 	if f.solved == 0 {
-		return max(measured, f.hint)
+		return max(measured, f.paceHint)
 	}
 	return measured
 }
@@ -156,8 +156,8 @@ func (s *Scheduler) Load(f *Flow) Load {
 	now := time.Now()
 	load := Load{Running: f.running, Queued: f.queued(), Pace: f.pace(now), Measured: f.solved > 0}
 	if load.Measured {
-		load.Rate = f.recent * fade(now.Sub(f.recentAt)) / (rateWindow.Seconds() * (1 - fade(now.Sub(f.since)+quantum)))
-		// Between the ends of slow puzzles that figure fades away.
+		load.Rate = f.recent * decay(now.Sub(f.recentAt)) / (rateWindow.Seconds() * (1 - decay(now.Sub(f.firstStart)+quantum)))
+		// Between the ends of slow puzzles that figure decays to nothing.
 		if load.Pace > rateWindow/4 {
 			load.Rate = float64(f.running) / load.Pace.Seconds()
 		}

@@ -9,6 +9,7 @@
 package scheduler
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -75,15 +76,16 @@ func (s *Scheduler) Add(f *Flow, t *Task) {
 	s.fill(now)
 }
 
-// activate keeps a flow from claiming the time in which it wanted no slot. It
-// may keep a little, since it may only have been waiting for the network.
+// activate brings a flow's virtual time up to the others', so that it cannot claim
+// the time in which it wanted no slot. One that has run before keeps a little
+// credit, since it may only have been waiting for the network.
 func (s *Scheduler) activate(f *Flow, now time.Time) {
-	if least, ok := s.leastServed(now); ok {
-		s.virtualTime = least
+	if len(s.flows) > 0 {
+		s.virtualTime = s.leastServed(now)
 	}
 	f.advance(now)
 	credit := 0.0
-	if !f.since.IsZero() {
+	if !f.firstStart.IsZero() {
 		credit = (baseTarget * time.Duration(s.slots)).Seconds() / f.weight
 	}
 	f.virtualTime = max(f.virtualTime, s.virtualTime-credit)
@@ -94,16 +96,15 @@ func (s *Scheduler) activate(f *Flow, now time.Time) {
 
 // leastServed returns the least virtual time of the flows that wait for a slot,
 // or else the greatest of those that have all they want.
-func (s *Scheduler) leastServed(now time.Time) (least float64, ok bool) {
-	waiting := false
+func (s *Scheduler) leastServed(now time.Time) float64 {
+	least, greatest := math.Inf(1), math.Inf(-1)
 	for _, f := range s.flows {
 		f.advance(now)
-		switch waits := len(f.tasks) > 0; {
-		case !ok, waits && !waiting, waits && f.virtualTime < least, !waiting && f.virtualTime > least:
-			least, ok, waiting = f.virtualTime, true, waits
+		if greatest = max(greatest, f.virtualTime); len(f.tasks) > 0 {
+			least = min(least, f.virtualTime)
 		}
 	}
-	return least, ok
+	return min(least, greatest)
 }
 
 // fill starts idle slots while there are puzzles for them.
@@ -150,6 +151,7 @@ func (s *Scheduler) assign(slot *Slot, now time.Time, free int) bool {
 	}
 }
 
+// next returns a task of the waiting flow with the lowest rank.
 func (s *Scheduler) next(now time.Time) *Task {
 	var best *Flow
 	for _, f := range s.flows {
@@ -177,12 +179,12 @@ func (s *Scheduler) run(slot *Slot) {
 				}
 			}
 		}
-		busy = s.turnOver(slot, solved)
+		busy = s.endQuantum(slot, solved)
 	}
 }
 
-// turnOver accounts for a quantum, and reports whether the slot has another.
-func (s *Scheduler) turnOver(slot *Slot, solved int) (busy bool) {
+// endQuantum accounts for a quantum, and reports whether the slot has another.
+func (s *Scheduler) endQuantum(slot *Slot, solved int) (busy bool) {
 	s.mu.Lock()
 	now, t := time.Now(), slot.task
 	f := t.flow
@@ -209,6 +211,7 @@ func (s *Scheduler) turnOver(slot *Slot, solved int) (busy bool) {
 	if over {
 		t.Work.Idle()
 	}
+	// A plan can change when a task ends, a pace is first known or a slot falls idle.
 	if (over || unmeasured || !busy) && (wasFull || !f.pinned) {
 		s.onChange()
 	}

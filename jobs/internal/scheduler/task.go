@@ -45,6 +45,7 @@ func (t *Task) Len() int {
 	return to - from
 }
 
+// claim takes the first puzzle that has not started.
 func (t *Task) claim() (index int, ok bool) {
 	for {
 		packed := t.unstarted.Load()
@@ -55,6 +56,7 @@ func (t *Task) claim() (index int, ok bool) {
 	}
 }
 
+// cut takes all but the first keep of them, and returns their range.
 func (t *Task) cut(keep int) (from, to int) {
 	for {
 		packed := t.unstarted.Load()

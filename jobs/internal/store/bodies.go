@@ -13,6 +13,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"puzzleq/jobs/internal/repeat"
 	"puzzleq/jobs/internal/wire"
 	"puzzleq/solvers"
 )
@@ -46,14 +47,14 @@ var (
 	ErrTooLarge = Permanentf("too large for the broker")
 )
 
-func newRef(body []byte) wire.Ref {
-	// Ids are also written in JSON, where only 53 bits are safe.
-	return wire.Ref{ID: wire.BodyID(rand.Uint64N(1<<53-1) + 1), Size: len(body)}
-}
+// RandomID is never zero, and fits the 53 bits that are safe in JSON.
+func RandomID() uint64 { return rand.Uint64N(1<<53-1) + 1 }
 
-// chunked keeps each chunk on a subject of its own, so that storing one twice
+func newRef(body []byte) wire.Ref { return wire.Ref{ID: wire.BodyID(RandomID()), Size: len(body)} }
+
+// chunkedBodies keeps each chunk on a subject of its own, so that storing one twice
 // is harmless, and half an upload can be purged with its batch.
-type chunked struct {
+type chunkedBodies struct {
 	store  *Store
 	stream jetstream.Stream
 	token  string
@@ -62,7 +63,7 @@ type chunked struct {
 // chunkSize takes a second at 1 Mbit/s.
 const chunkSize = 128 << 10
 
-func (c *chunked) subject(batch BatchID, id wire.BodyID, chunk string) string {
+func (c *chunkedBodies) subject(batch BatchID, id wire.BodyID, chunk string) string {
 	body := "*"
 	if id != AllBodies {
 		body = strconv.FormatUint(uint64(id), 10)
@@ -70,7 +71,7 @@ func (c *chunked) subject(batch BatchID, id wire.BodyID, chunk string) string {
 	return c.store.Namespace.Subject(c.token, string(batch), body, chunk)
 }
 
-func (c *chunked) Put(ctx context.Context, batch BatchID, body []byte, events Upload) (wire.Ref, error) {
+func (c *chunkedBodies) Put(ctx context.Context, batch BatchID, body []byte, events Upload) (wire.Ref, error) {
 	if config := c.stream.CachedInfo().Config; config.MaxBytes > 0 && int64(len(body)) > config.MaxBytes/4*3 {
 		return wire.Ref{}, fmt.Errorf("%w: %s is over three quarters of the max_bytes of the stream %s (%s)",
 			ErrTooLarge, solvers.Bytes(len(body)), config.Name, solvers.Bytes(config.MaxBytes))
@@ -86,7 +87,7 @@ func (c *chunked) Put(ctx context.Context, batch BatchID, body []byte, events Up
 		}
 	}
 	// Uploads that have filled a stream between them would wait on each other
-	// for ever. So one that is stuck makes way, and tries again later.
+	// for ever. So one that is stuck deletes its chunks, and starts again later.
 	for pause := 250 * time.Millisecond; ; pause = min(2*pause, 8*time.Second) {
 		ref := newRef(body)
 		err := c.upload(ctx, batch, ref.ID, body, pause, stored)
@@ -96,10 +97,7 @@ func (c *chunked) Put(ctx context.Context, batch BatchID, body []byte, events Up
 		}
 		failing.Set(stuck.refusal)
 		events.Discard(ref.ID)
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause + rand.N(2*pause)):
-		}
+		repeat.Sleep(ctx, pause+rand.N(2*pause))
 	}
 }
 
@@ -109,7 +107,7 @@ type stuckError struct{ refusal error }
 func (e stuckError) Error() string { return e.refusal.Error() }
 
 // upload passes stored the number of chunks that are stored, as it grows.
-func (c *chunked) upload(ctx context.Context, batch BatchID, id wire.BodyID, body []byte, patience time.Duration, stored func(int)) error {
+func (c *chunkedBodies) upload(ctx context.Context, batch BatchID, id wire.BodyID, body []byte, patience time.Duration, stored func(int)) error {
 	var count atomic.Int64
 	group, groupCtx := Pipeline(ctx)
 	size := min(chunkSize, c.store.payloadLimit(c.stream))
@@ -130,7 +128,7 @@ func (c *chunked) upload(ctx context.Context, batch BatchID, id wire.BodyID, bod
 	return cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
-func (c *chunked) Get(ctx context.Context, batch BatchID, ref wire.Ref, moved func()) ([]byte, error) {
+func (c *chunkedBodies) Get(ctx context.Context, batch BatchID, ref wire.Ref, moved func()) ([]byte, error) {
 	// The first chunk gives the size of all but the last.
 	first, err := c.chunk(ctx, c.subject(batch, ref.ID, "0"), chunkSize)
 	if err != nil {
@@ -161,7 +159,7 @@ func (c *chunked) Get(ctx context.Context, batch BatchID, ref wire.Ref, moved fu
 	return body, cmp.Or(group.Wait(), context.Cause(ctx))
 }
 
-func (c *chunked) chunk(ctx context.Context, subject string, size int) (data []byte, err error) {
+func (c *chunkedBodies) chunk(ctx context.Context, subject string, size int) (data []byte, err error) {
 	s := c.store
 	err = s.Retry(ctx, func(ctx context.Context) error {
 		err := s.transfer(ctx, &s.down, size, func(ctx context.Context) (int, error) {
@@ -183,17 +181,17 @@ func (c *chunked) chunk(ctx context.Context, subject string, size int) (data []b
 	return data, err
 }
 
-func (c *chunked) Delete(ctx context.Context, batch BatchID, id wire.BodyID) error {
+func (c *chunkedBodies) Delete(ctx context.Context, batch BatchID, id wire.BodyID) error {
 	return c.store.purge(ctx, c.stream, c.subject(batch, id, "*"))
 }
 
-// shared hands bodies over within one process, uncopied.
-type shared struct {
+// memoryBodies hands bodies over within one process, uncopied.
+type memoryBodies struct {
 	mu     sync.Mutex
 	bodies map[BatchID]map[wire.BodyID][]byte
 }
 
-func (s *shared) Put(_ context.Context, batch BatchID, body []byte, _ Upload) (wire.Ref, error) {
+func (s *memoryBodies) Put(_ context.Context, batch BatchID, body []byte, _ Upload) (wire.Ref, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.bodies == nil {
@@ -207,7 +205,7 @@ func (s *shared) Put(_ context.Context, batch BatchID, body []byte, _ Upload) (w
 	return ref, nil
 }
 
-func (s *shared) Get(_ context.Context, batch BatchID, ref wire.Ref, _ func()) ([]byte, error) {
+func (s *memoryBodies) Get(_ context.Context, batch BatchID, ref wire.Ref, _ func()) ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	body, ok := s.bodies[batch][ref.ID]
@@ -217,7 +215,7 @@ func (s *shared) Get(_ context.Context, batch BatchID, ref wire.Ref, _ func()) (
 	return body, nil
 }
 
-func (s *shared) Delete(_ context.Context, batch BatchID, id wire.BodyID) error {
+func (s *memoryBodies) Delete(_ context.Context, batch BatchID, id wire.BodyID) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if id == AllBodies {

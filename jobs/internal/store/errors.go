@@ -150,9 +150,9 @@ func (s *Store) reword(err error) error {
 	}
 }
 
-// noJetStream names the cause of a first call that nothing serves. Later, or in
-// a domain, that may only mean that a server or a leaf node's hub is restarting.
-func (s *Store) noJetStream(err error) error {
+// detectNoJetStream names the cause of a first call that nothing serves. Later, or
+// in a domain, that may only mean that a server or a leaf node's hub is restarting.
+func (s *Store) detectNoJetStream(err error) error {
 	if errors.Is(err, ErrUnavailable) && errorCode(err) == 0 && s.api == jetstream.DefaultAPIPrefix ||
 		errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
 		return permanentError{ErrNoJetStream}

@@ -77,14 +77,14 @@ func (f *Feed) Close() {
 // Rewind starts again from the first message, as after the loss of the stream.
 func (f *Feed) Rewind() { f.position, f.behind, f.backlog = 0, true, 0 }
 
-// Next returns the next messages, or none after a silence of about wait.
+// Next returns the next messages, or none if none is stored for about wait.
 func (f *Feed) Next(ctx context.Context, wait time.Duration) ([]Message, error) {
 	for {
 		if !f.behind && f.credit == 0 {
 			if err := f.subscribe(); err != nil {
 				return nil, err
 			}
-			f.behind = true // for what was stored just before
+			f.behind = true // read what was stored just before the subscription
 		}
 		if f.behind {
 			if messages, err := f.read(ctx); err != nil || len(messages) > 0 {
@@ -98,7 +98,7 @@ func (f *Feed) Next(ctx context.Context, wait time.Duration) ([]Message, error) 
 		case <-time.After(f.recheckAfter(wait)):
 			// A reconnection or a stale replica can hide the last message. But
 			// a read would fetch again one that is only slow in coming.
-			if f.store.Backlogged() {
+			if f.store.UplinkBusy() {
 				continue
 			}
 			if err := f.store.call(ctx, f.store.Ping); err != nil {
@@ -110,7 +110,8 @@ func (f *Feed) Next(ctx context.Context, wait time.Duration) ([]Message, error) 
 		case msg := <-f.live:
 			f.credit--
 			sequence, previous := numberIn(msg, jetstream.SequenceHeader), numberIn(msg, jetstream.LastSequenceHeader)
-			if f.behind = previous > f.position; !f.behind && sequence > f.position {
+			f.behind = previous > f.position // a gap, which a read must fill
+			if !f.behind && sequence > f.position {
 				f.position, f.lastSize = sequence, len(msg.Data)
 				return []Message{{Sequence: sequence, Data: msg.Data}}, nil
 			}

@@ -24,12 +24,12 @@ func (s *Store) Announce(a Announcement) {
 	_ = s.Conn.Publish(s.Namespace.Subject(lanesToken), encode(a))
 }
 
-// Announcements calls hear with each announcement. It fails if the NATS user
-// may not both hear and make them.
-func (s *Store) Announcements(ctx context.Context, hear func(Announcement)) (*nats.Subscription, error) {
+// Announcements calls handle with each announcement. It fails if the NATS user
+// may not both subscribe and publish to them.
+func (s *Store) Announcements(ctx context.Context, handle func(Announcement)) (*nats.Subscription, error) {
 	before := s.Conn.LastError()
 	subject := s.Namespace.Subject(lanesToken)
-	subscription, err := s.Conn.Subscribe(subject, func(msg *nats.Msg) { hear(decode[Announcement](msg.Data)) })
+	subscription, err := s.Conn.Subscribe(subject, func(msg *nats.Msg) { handle(decode[Announcement](msg.Data)) })
 	if err != nil || s.Private {
 		return subscription, err
 	}
@@ -123,7 +123,7 @@ func (s *Store) CallWorkers(ctx context.Context, call RollCall, enough func(Repo
 		return nil, ErrNoAnswer
 	}
 	var reports []Report
-	for wait := firstReply + s.Delay(); ; wait = nextReply {
+	for wait := firstReply + s.MaxDelay(); ; wait = nextReply {
 		select {
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)

@@ -93,7 +93,7 @@ func (s *Store) consumerConfig(src Source, lease time.Duration) jetstream.Consum
 // Terms are what an entry lane's consumer allows. A batch's own consumer takes
 // them over.
 type Terms struct {
-	// Lease is how long a pack may go without word from its worker.
+	// Lease is how long a pack may go without a renewal from its worker.
 	Lease time.Duration
 	// The limits of one pull; zero if there is none.
 	maxPacks, maxBytes int
@@ -118,7 +118,7 @@ func (s *Store) OpenEntry(ctx context.Context, lane Lane) (Terms, error) {
 	}
 	have := consumer.CachedInfo().Config
 	terms := Terms{Lease: have.AckWait, maxPacks: have.MaxRequestBatch, maxBytes: have.MaxRequestMaxBytes, maxWait: have.MaxRequestExpires}
-	return terms, refuse("consumer "+want.Durable, []fault{
+	return terms, checkSettings("consumer "+want.Durable, []settingCheck{
 		{have.FilterSubject != want.FilterSubject, "filter_subject must be " + want.FilterSubject},
 		{have.AckPolicy != jetstream.AckExplicitPolicy, "ack_policy must be explicit"},
 		{have.MaxDeliver > 0, "max_deliver must be unlimited"},

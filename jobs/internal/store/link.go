@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"puzzleq/jobs/internal/repeat"
 )
 
 // A request is never given a fixed time, since on a slow link that would send
@@ -43,18 +45,18 @@ func (s *Store) RoundTrip() time.Duration {
 	return s.link.roundTrip
 }
 
-// Load is how long requests have lately queued in the broker, beyond the time
+// QueueingDelay is how long requests have lately queued in the broker, beyond the time
 // that one write takes. It is zero while the broker keeps up.
-func (s *Store) Load() time.Duration {
+func (s *Store) QueueingDelay() time.Duration {
 	const oneWrite = 10 * time.Millisecond
 	s.link.mu.Lock()
 	defer s.link.mu.Unlock()
 	return max(s.link.roundTrip-s.link.fastest-oneWrite, 0)
 }
 
-// Delay bounds the time that a request made now may spend behind the bytes in
+// MaxDelay bounds the time that a request made now may spend behind the bytes in
 // flight.
-func (s *Store) Delay() time.Duration { return s.up.delay() + s.down.delay() + 2*s.RoundTrip() }
+func (s *Store) MaxDelay() time.Duration { return s.up.delay() + s.down.delay() + 2*s.RoundTrip() }
 
 func (l *link) begin() *request {
 	now := time.Now()
@@ -131,13 +133,11 @@ func (s *Store) awaitLoss(ctx context.Context, r *request, before connState) err
 		// A ping covers only the first hop, so behind a leaf node the bytes in
 		// flight must be allowed for too.
 		busy := time.Since(pinged) > checkEvery/2+s.RoundTrip()
-		if s.link.idleFor(r, busy) >= timeoutOf(ctx)+s.Delay()-checkEvery/2 {
+		if s.link.idleFor(r, busy) >= timeoutOf(ctx)+s.MaxDelay()-checkEvery/2 {
 			return s.deniedSince(before.lastError, errTimedOut)
 		}
-		select {
-		case <-ctx.Done():
+		if !repeat.Sleep(ctx, checkEvery) {
 			return nil
-		case <-time.After(checkEvery):
 		}
 	}
 }

@@ -157,7 +157,7 @@ func (s *Store) Update(ctx context.Context, batch BatchID, change func(*Record) 
 	}
 }
 
-// Close marks a batch closed, and does not wait to hear back: should the word
+// Close marks a batch closed, and does not wait to hear back: should the mark
 // be lost, workers find the batch abandoned.
 func (s *Store) Close(batch BatchID, drained bool) {
 	_ = s.Conn.Publish(s.recordOf(batch), encode(Record{State: Closed, Drained: drained}))

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"puzzleq/jobs/internal/repeat"
 )
 
 // Retry repeats call through outages and full streams, until it succeeds,
@@ -31,15 +33,13 @@ func (s *Store) Retry(ctx context.Context, call func(context.Context) error) err
 		if errors.Is(err, errTimedOut) {
 			attempt = withLongerTimeout(ctx, attempt)
 		}
-		select {
-		case <-ctx.Done():
+		if !repeat.Sleep(ctx, pause) {
 			if last == nil {
 				return context.Cause(ctx)
 			}
 			return fmt.Errorf("%w: %w", context.Cause(ctx), last)
-		case <-time.After(pause):
-			pause = min(2*pause, 250*time.Millisecond)
 		}
+		pause = min(2*pause, 250*time.Millisecond)
 	}
 }
 

@@ -67,7 +67,7 @@ func New(ctx context.Context, conn *nats.Conn, config Config) (*Store, error) {
 	started, told := time.Now(), config.OnStall == nil
 	err = s.Retry(ctx, func(ctx context.Context) (err error) {
 		streams, err = s.ensureStreams(ctx)
-		if err = s.noJetStream(err); err != nil && !told && Classify(err) != Permanent && ctx.Err() == nil && time.Since(started) > noticeAfter {
+		if err = s.detectNoJetStream(err); err != nil && !told && Classify(err) != Permanent && ctx.Err() == nil && time.Since(started) > noticeAfter {
 			told = true
 			config.OnStall(fmt.Errorf("opening the queue: %w", err))
 		}
@@ -78,10 +78,10 @@ func New(ctx context.Context, conn *nats.Conn, config Config) (*Store, error) {
 	}
 	s.batches, s.results, s.inputs, s.jobs = streams[0], streams[1], streams[2], streams[3]
 	s.setClock(s.jobs.CachedInfo().TimeStamp)
-	s.Inputs = &chunked{store: s, stream: s.inputs, token: inputsToken}
-	s.Outputs = &chunked{store: s, stream: s.results, token: outputsToken}
+	s.Inputs = &chunkedBodies{store: s, stream: s.inputs, token: inputsToken}
+	s.Outputs = &chunkedBodies{store: s, stream: s.results, token: outputsToken}
 	if config.Private {
-		s.Inputs, s.Outputs = &shared{}, &shared{}
+		s.Inputs, s.Outputs = &memoryBodies{}, &memoryBodies{}
 	}
 	return s, nil
 }

@@ -70,7 +70,7 @@ func (s *Store) ensureStreams(ctx context.Context) ([]jetstream.Stream, error) {
 		if streams[i] == nil {
 			continue
 		}
-		if err := refuse("stream "+want.Name, streamFaults(streams[i].CachedInfo().Config, want)); err != nil {
+		if err := checkSettings("stream "+want.Name, streamChecks(streams[i].CachedInfo().Config, want)); err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +79,7 @@ func (s *Store) ensureStreams(ctx context.Context) ([]jetstream.Stream, error) {
 			return nil, Permanentf("%w in the namespace %q: the stream %s does not exist", ErrNoQueue, s.Namespace, want.Name)
 		}
 		if streams[i] == nil {
-			if streams[i], err = s.createBeside(ctx, streams, want); err != nil {
+			if streams[i], err = s.createWithFairRoom(ctx, streams, want); err != nil {
 				return nil, err
 			}
 		}
@@ -87,10 +87,10 @@ func (s *Store) ensureStreams(ctx context.Context) ([]jetstream.Stream, error) {
 	return streams, nil
 }
 
-// createBeside creates a stream with a fair part of the room on a small server.
-// No call tells how much that is, so an earlier stream may have taken too much,
+// createWithFairRoom creates a stream beside the others, even on a small server.
+// No call tells how much room there is, so an earlier stream may have taken too much,
 // and is halved if it has never been used.
-func (s *Store) createBeside(ctx context.Context, others []jetstream.Stream, config jetstream.StreamConfig) (jetstream.Stream, error) {
+func (s *Store) createWithFairRoom(ctx context.Context, others []jetstream.Stream, config jetstream.StreamConfig) (jetstream.Stream, error) {
 	const least = 256 << 10
 	for mayHalve := true; ; {
 		largest := slices.MaxFunc(others, func(a, b jetstream.Stream) int { return cmp.Compare(unusedRoom(a), unusedRoom(b)) })
@@ -104,7 +104,7 @@ func (s *Store) createBeside(ctx context.Context, others []jetstream.Stream, con
 		}
 		// The room may have gone to this very stream.
 		latest, err := s.findStreams(ctx, s.streamConfigs())
-		if err != nil || !slices.EqualFunc(latest, others, sameRoom) {
+		if err != nil || !slices.EqualFunc(latest, others, sameUnusedRoom) {
 			return nil, cmp.Or(err, errors.New("another process is creating the streams"))
 		}
 		if fair == least {
@@ -123,7 +123,7 @@ func (s *Store) createBeside(ctx context.Context, others []jetstream.Stream, con
 	}
 }
 
-func sameRoom(a, b jetstream.Stream) bool {
+func sameUnusedRoom(a, b jetstream.Stream) bool {
 	return (a == nil) == (b == nil) && unusedRoom(a) == unusedRoom(b)
 }
 
@@ -196,17 +196,17 @@ func (s *Store) createStream(ctx context.Context, config jetstream.StreamConfig,
 	}
 }
 
-// A fault is a setting that would lose or strand jobs, if it is present.
-type fault struct {
-	present bool
-	remedy  string
+// A settingCheck fails on a setting that would lose, strand or leak jobs.
+type settingCheck struct {
+	failed bool
+	remedy string
 }
 
-func streamFaults(have, want jetstream.StreamConfig) []fault {
+func streamChecks(have, want jetstream.StreamConfig) []settingCheck {
 	missesSubject := slices.ContainsFunc(want.Subjects, func(subject string) bool {
 		return !slices.Contains(have.Subjects, subject)
 	})
-	faults := []fault{
+	checks := []settingCheck{
 		{missesSubject, "subjects must include " + strings.Join(want.Subjects, " ")},
 		// Whoever may create a missing stream could read others' jobs by these.
 		{len(have.Subjects) > len(want.Subjects), "subjects must be only " + strings.Join(want.Subjects, " ")},
@@ -227,15 +227,15 @@ func streamFaults(have, want jetstream.StreamConfig) []fault {
 	}
 	if re := want.RePublish; re != nil {
 		differs := have.RePublish == nil || *have.RePublish != *re
-		faults = append(faults, fault{differs, fmt.Sprintf("republish must go from %s to %s", re.Source, re.Destination)})
+		checks = append(checks, settingCheck{differs, fmt.Sprintf("republish must go from %s to %s", re.Source, re.Destination)})
 	}
-	return faults
+	return checks
 }
 
-func refuse(what string, faults []fault) error {
+func checkSettings(what string, checks []settingCheck) error {
 	var remedies []string
-	for _, f := range faults {
-		if f.present {
+	for _, f := range checks {
+		if f.failed {
 			remedies = append(remedies, f.remedy)
 		}
 	}

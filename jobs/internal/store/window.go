@@ -17,7 +17,7 @@ type window struct {
 	mu       sync.Mutex
 	extra    int     // its size above minWindow
 	rate     float64 // bytes a second, at least; zero until measured
-	slow     bool
+	slow     bool    // the latest transfer took longer than the target
 	fastest  time.Duration
 	inFlight int
 	waiters  []waiter
@@ -38,6 +38,7 @@ type waiter struct {
 	ready chan struct{}
 }
 
+// delay is twice the time that the bytes in flight should take.
 func (w *window) delay() time.Duration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -114,8 +115,8 @@ func (s *Store) readSize() int {
 	return max(minWindow+s.down.extra, int(min(float64(sending), s.down.rate*4*targetLatency.Seconds())))
 }
 
-// Backlogged reports whether a write made now would wait long behind others.
-func (s *Store) Backlogged() bool { return s.up.delay() > 2*targetLatency }
+// UplinkBusy reports whether a write made now would wait long behind others.
+func (s *Store) UplinkBusy() bool { return s.up.delay() > 2*targetLatency }
 
 func (w *window) isSlow() bool {
 	w.mu.Lock()
@@ -123,8 +124,8 @@ func (w *window) isSlow() bool {
 	return w.slow && w.extra == 0
 }
 
-// transfer makes a call that is expected to move size bytes, and returns how
-// many it did.
+// transfer makes a call that is expected to move size bytes, once the window has
+// room. send returns how many it did move.
 func (s *Store) transfer(ctx context.Context, w *window, size int, send func(context.Context) (int, error)) error {
 	ahead, err := w.acquire(ctx, size)
 	if err != nil {

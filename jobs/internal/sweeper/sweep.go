@@ -10,9 +10,9 @@ import (
 	"puzzleq/jobs/internal/store"
 )
 
-// A sighting is a batch's record, and since when it has not changed. For a
+// An observation is a batch's record, and since when it has not changed. For a
 // sealed batch, it has had no pack since then either.
-type sighting struct {
+type observation struct {
 	store.Record
 	since time.Time
 }
@@ -51,7 +51,7 @@ func (s *Sweeper) sweep(ctx context.Context) error {
 	for id := range queued {
 		seen := s.seen[id]
 		if seen.State == store.Sealed {
-			s.seen[id] = sighting{Record: seen.Record, since: time.Now()}
+			s.seen[id] = observation{Record: seen.Record, since: time.Now()}
 		}
 		if seen.Cancelled {
 			announcement.Cancelled = append(announcement.Cancelled, id)
@@ -102,7 +102,7 @@ func (s *Sweeper) addSources(ctx context.Context, sources []store.Source, queued
 // readRecords brings seen up to date. Nothing happens to a finished batch until
 // it expires, so its record is not read again till then.
 func (s *Sweeper) readRecords(ctx context.Context, listing store.Listing) error {
-	maps.DeleteFunc(s.seen, func(id store.BatchID, _ sighting) bool { return !listing.Stored[id] })
+	maps.DeleteFunc(s.seen, func(id store.BatchID, _ observation) bool { return !listing.Stored[id] })
 	var ids []store.BatchID
 	now := s.Store.Now()
 	for id := range listing.Stored {
@@ -118,7 +118,7 @@ func (s *Sweeper) readRecords(ctx context.Context, listing store.Listing) error 
 	defer s.mu.Unlock()
 	for i, id := range ids {
 		if last, known := s.seen[id]; !known || last.Revision != records[i].Revision || s.refused[id].After(last.since) {
-			s.seen[id] = sighting{Record: records[i], since: time.Now()}
+			s.seen[id] = observation{Record: records[i], since: time.Now()}
 		}
 	}
 	clear(s.refused)
@@ -126,19 +126,19 @@ func (s *Sweeper) readRecords(ctx context.Context, listing store.Listing) error 
 }
 
 // nextStep returns what is to be done about a batch now, if anything.
-func (s *Sweeper) nextStep(id store.BatchID, seen sighting, queued, hasProgress bool) func(context.Context) error {
+func (s *Sweeper) nextStep(id store.BatchID, seen observation, queued, hasProgress bool) func(context.Context) error {
 	record := seen.Record
-	closed := store.Record{State: store.Closed}
+	expired := record.State == store.Sealed && s.Store.Now().After(record.Expires)
+	abandoned := record.State != store.Sealed && record.State != store.Closed && time.Since(seen.since) >= s.Abandonment
 	switch {
 	case record.State == store.Sealed && queued:
 		return nil
 	case record.State == store.Sealed && record.Expires.IsZero():
 		return func(ctx context.Context) error { return s.finish(ctx, id, seen, hasProgress) }
-	case record.State == store.Sealed && s.Store.Now().After(record.Expires),
-		record.State != store.Sealed && record.State != store.Closed && time.Since(seen.since) >= s.Abandonment:
+	case expired, abandoned:
 		return func(ctx context.Context) error { return s.close(ctx, id, record) }
 	case record.State == store.Closed, record.State == store.Unknown && s.IsClosed(id):
-		return func(ctx context.Context) error { return s.tidy(ctx, id, closed) }
+		return func(ctx context.Context) error { return s.tidy(ctx, id, store.Record{State: store.Closed}) }
 	case len(record.Discard) > 0:
 		return func(ctx context.Context) error { return s.tidy(ctx, id, record) }
 	default:
@@ -147,7 +147,7 @@ func (s *Sweeper) nextStep(id store.BatchID, seen sighting, queued, hasProgress 
 }
 
 // finish starts the retention of a batch that has no pack left.
-func (s *Sweeper) finish(ctx context.Context, id store.BatchID, seen sighting, hasProgress bool) error {
+func (s *Sweeper) finish(ctx context.Context, id store.BatchID, seen observation, hasProgress bool) error {
 	// The listing may be older than the seal.
 	if queued, err := s.Store.Queued(ctx, id); err != nil || len(queued) > 0 {
 		return err

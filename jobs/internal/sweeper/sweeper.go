@@ -34,14 +34,14 @@ type Config struct {
 // A Sweeper is one worker's part in the sweeping.
 type Sweeper struct {
 	Config
-	id       uint64
-	interval time.Duration
-	leading  atomic.Bool
-	outvoted chan struct{}
-	heard    atomic.Pointer[time.Time] // another's last sweep
-	tidying  chan struct{}             // bounds the notices being acted on
+	id           uint64
+	interval     time.Duration
+	leading      atomic.Bool
+	otherSweeper chan struct{}             // told when one is heard that goes first
+	heard        atomic.Pointer[time.Time] // another's last sweep
+	tidying      chan struct{}             // bounds the notices being acted on
 
-	seen map[store.BatchID]sighting // belongs to Run
+	seen map[store.BatchID]observation // belongs to Run
 
 	mu      sync.Mutex
 	refused map[store.BatchID]time.Time // live submitters whose records the store refuses
@@ -51,20 +51,21 @@ type Sweeper struct {
 func New(config Config) *Sweeper {
 	interval := min(5*time.Second, config.Retention/2, config.Abandonment/4)
 	return &Sweeper{
-		Config: config, id: rand.Uint64N(1<<53-1) + 1, interval: max(interval, 50*time.Millisecond),
-		outvoted: make(chan struct{}, 1), tidying: make(chan struct{}, 16),
-		seen: map[store.BatchID]sighting{}, refused: map[store.BatchID]time.Time{},
+		Config: config, id: store.RandomID(), interval: max(interval, 50*time.Millisecond),
+		otherSweeper: make(chan struct{}, 1), tidying: make(chan struct{}, 16),
+		seen: map[store.BatchID]observation{}, refused: map[store.BatchID]time.Time{},
 	}
 }
 
-// Hear notes another worker's sweep. Of two that sweep, the lower id goes on.
-func (s *Sweeper) Hear(a store.Announcement) {
+// NoteAnnouncement notes another worker's sweep. Of two that sweep, the one with
+// the lower id goes on.
+func (s *Sweeper) NoteAnnouncement(a store.Announcement) {
 	if a.Sweeper == 0 || a.Sweeper == s.id || s.leading.Load() && a.Sweeper > s.id {
 		return
 	}
 	s.heard.Store(new(time.Now()))
 	select {
-	case s.outvoted <- struct{}{}:
+	case s.otherSweeper <- struct{}{}:
 	default:
 	}
 }
@@ -73,12 +74,12 @@ func (s *Sweeper) Hear(a store.Announcement) {
 func (s *Sweeper) Run(ctx context.Context) {
 	// At random, so that one worker takes over before the others try.
 	takeOver := func() time.Duration { return s.interval*5/4 + rand.N(s.interval) }
-	told := false
+	logged := false
 	for wait := takeOver(); ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-s.outvoted:
+		case <-s.otherSweeper:
 			s.leading.Store(false)
 			clear(s.seen)
 			wait = takeOver()
@@ -89,14 +90,14 @@ func (s *Sweeper) Run(ctx context.Context) {
 		started := time.Now()
 		err := s.sweep(ctx)
 		if wait = max(s.interval-time.Since(started), s.interval/4); err == nil {
-			told = false
+			logged = false
 			continue
 		}
-		// Submitters cannot be heard during an outage, so it is not silence.
+		// Submitters cannot write during an outage, so it does not count as abandonment.
 		clear(s.seen)
 		// The worker itself reports an outage.
-		if outage := errors.Is(err, store.ErrNoAnswer) || errors.Is(err, store.ErrUnavailable); !told && !outage && ctx.Err() == nil {
-			told = true
+		if outage := errors.Is(err, store.ErrNoAnswer) || errors.Is(err, store.ErrUnavailable); !logged && !outage && ctx.Err() == nil {
+			logged = true
 			s.Log.Warn().Err(err).Msg("cannot sweep")
 		}
 	}

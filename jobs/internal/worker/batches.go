@@ -33,16 +33,16 @@ type batch struct {
 // it has lately heard to have ended.
 type activeBatches struct {
 	served map[store.BatchID]*batch
-	ended  map[store.BatchID]ending
+	ended  map[store.BatchID]batchEnd
 }
 
-type ending struct {
+type batchEnd struct {
 	cause error
 	heard time.Time
 }
 
 func newActiveBatches() activeBatches {
-	return activeBatches{served: map[store.BatchID]*batch{}, ended: map[store.BatchID]ending{}}
+	return activeBatches{served: map[store.BatchID]*batch{}, ended: map[store.BatchID]batchEnd{}}
 }
 
 func (a activeBatches) get(id store.BatchID, now time.Time) *batch {
@@ -62,17 +62,17 @@ func (w *Worker) noteRecord(id store.BatchID, record store.Record) {
 	switch {
 	case record.State == store.Unknown:
 	case record.State == store.Closed:
-		w.end(id, errClosed)
+		w.endBatch(id, errClosed)
 	case record.Cancelled:
-		w.end(id, errCancelled)
+		w.endBatch(id, errCancelled)
 	default:
 		delete(w.batches.ended, id)
 	}
 }
 
-// end stops a batch's running puzzles, and any that come later.
-func (w *Worker) end(id store.BatchID, cause error) {
-	w.batches.ended[id] = ending{cause: cause, heard: time.Now()}
+// endBatch stops a batch's running puzzles, and any that come later.
+func (w *Worker) endBatch(id store.BatchID, cause error) {
+	w.batches.ended[id] = batchEnd{cause: cause, heard: time.Now()}
 	for _, l := range w.leases {
 		if l.Batch == id {
 			l.stop(cause)
@@ -107,5 +107,5 @@ func (w *Worker) forget(now time.Time) {
 		}
 	}
 	maps.DeleteFunc(w.batches.served, func(_ store.BatchID, b *batch) bool { return now.Sub(b.lastUsed) > after })
-	maps.DeleteFunc(w.batches.ended, func(_ store.BatchID, e ending) bool { return now.Sub(e.heard) > after })
+	maps.DeleteFunc(w.batches.ended, func(_ store.BatchID, e batchEnd) bool { return now.Sub(e.heard) > after })
 }

@@ -12,21 +12,21 @@ import (
 // hold up every later one. Workers therefore take more of it than their slots
 // need, and move that surplus to the batch's own source.
 
-// lookAhead returns how many packs to take from an entry lane whether or not the
+// extraPacks returns how many packs to take from an entry lane whether or not the
 // slots need them.
-func (w *Worker) lookAhead(src *source, now time.Time) int {
+func (w *Worker) extraPacks(src *source, now time.Time) int {
 	load := w.scheduler.Load(src.batch.flow)
 	switch {
 	case src.backlog == 0 && (load.Measured || load.Queued == 0):
-		return 1
+		return 1 // an open pull, so that a new batch is seen at once
 	case !w.canMove(src, load, now):
 	case w.holdsUpOthers(src, load, now) && src.moving < maxMoves,
 		// A busy broker is spared the moves until another batch needs them.
-		isSlow(src, load) && src.moving == 0 && w.Store.Load() == 0:
+		isSlow(src, load) && src.moving == 0 && w.Store.QueueingDelay() == 0:
 		return min(src.backlog, max(wire.MaxItems/src.packSize, 1))
 	}
-	if load.Queued == 0 && src.moving == 0 && !w.movedAhead(src.Lane, src.batch) {
-		return 1
+	if load.Queued == 0 && src.moving == 0 && !w.hasEarlierPacksMoved(src.Lane, src.batch) {
+		return 1 // the next pack may be of another batch
 	}
 	return 0
 }
@@ -34,8 +34,10 @@ func (w *Worker) lookAhead(src *source, now time.Time) int {
 // maxMoves bounds the pulls whose surplus a worker is moving.
 const maxMoves = 4
 
+// canMove reports whether the pace is known, and the batch's own source, the
+// queue and the link can take its packs.
 func (w *Worker) canMove(src *source, load scheduler.Load, now time.Time) bool {
-	return load.Measured && now.After(src.batch.sharedUntil) && now.After(w.keepUntil) && !w.Store.Congested()
+	return load.Measured && now.After(src.batch.sharedUntil) && now.After(w.requeuePausedUntil) && !w.Store.Congested()
 }
 
 // isSlow reports whether solving packs like the lane's latest takes far longer
@@ -56,7 +58,7 @@ func (w *Worker) holdsUpOthers(src *source, load scheduler.Load, now time.Time) 
 		src.listed = now
 		w.work.Go(func() { w.listBatches(src) })
 	}
-	return src.crowded
+	return src.hasManyBatches
 }
 
 func (w *Worker) listBatches(src *source) {
@@ -69,12 +71,12 @@ func (w *Worker) listBatches(src *source) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	src.crowded = len(batches) > 1
+	src.hasManyBatches = len(batches) > 1
 	signal(w.wake)
 }
 
-// movedAhead reports whether earlier packs of a batch wait in its own source.
-func (w *Worker) movedAhead(entry store.Lane, b *batch) bool {
+// hasEarlierPacksMoved reports whether packs of a batch wait in its own source.
+func (w *Worker) hasEarlierPacksMoved(entry store.Lane, b *batch) bool {
 	own := w.sources[store.Source{Lane: entry.Split(), Batch: b.id}]
 	return own != nil && own.hasBacklog(time.Now())
 }
@@ -84,7 +86,7 @@ func (w *Worker) movedAhead(entry store.Lane, b *batch) bool {
 func (w *Worker) isSurplus(src *source, l *lease, wanted bool, now time.Time) bool {
 	load := w.scheduler.Load(l.batch.flow)
 	unwanted := !wanted && load.Queued+load.Running > 0 && (src.backlog > 0 || len(src.surplus) > 0)
-	return (unwanted || load.Queued > 0 && w.movedAhead(src.Lane, l.batch)) &&
+	return (unwanted || load.Queued > 0 && w.hasEarlierPacksMoved(src.Lane, l.batch)) &&
 		w.canMove(src, load, now) && (isSlow(src, load) || w.holdsUpOthers(src, load, now))
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"puzzleq/jobs/internal/repeat"
 	"puzzleq/jobs/internal/store"
 	"puzzleq/jobs/internal/wire"
 )
@@ -16,14 +17,14 @@ import (
 // for the runs to join.
 func (l *lease) shouldFlushAll(heldSince time.Time) bool {
 	w := l.worker
-	return !heldSince.IsZero() && time.Since(heldSince) >= maxWait-flushEvery/2 || w.outputsWait.Load() > 0 ||
-		w.Store.Load() == 0 && w.scheduler.Load(l.batch.flow).Queued == 0
+	return !heldSince.IsZero() && time.Since(heldSince) >= maxWait-flushEvery/2 || w.outputWaiters.Load() > 0 ||
+		w.Store.QueueingDelay() == 0 && w.scheduler.Load(l.batch.flow).Queued == 0
 }
 
 // flush stores the solved puzzles' results, and reports whether it held any back.
 func (l *lease) flush(all bool) (held bool) {
 	s := l.worker.Store
-	limit, label := s.MessageLimit(), s.InlineLimit()
+	limit, maxText := s.MessageLimit(), s.InlineLimit()
 	var messages []wire.Results
 	for from, to := range l.runs(solved) {
 		if !all && from > 0 && l.states[from-1].Load() == pending {
@@ -32,8 +33,8 @@ func (l *lease) flush(all bool) (held bool) {
 		}
 		results := wire.Results{First: l.pack.First + from, Items: l.results[from:to]}
 		for i := range results.Items {
-			if r := &results.Items[i]; len(r.Name) > label || len(r.Reason) > label {
-				r.Name, r.Reason = wire.Clip(r.Name, label), wire.Clip(r.Reason, label)
+			if r := &results.Items[i]; len(r.Name) > maxText || len(r.Reason) > maxText {
+				r.Name, r.Reason = wire.Clip(r.Name, maxText), wire.Clip(r.Reason, maxText)
 			}
 		}
 		for len(results.Items) > 0 {
@@ -43,13 +44,13 @@ func (l *lease) flush(all bool) (held bool) {
 		}
 	}
 	if len(messages) == 1 {
-		l.store(messages[0])
+		l.storeResults(messages[0])
 		return held
 	}
 	group, _ := store.Pipeline(l.worker.storing)
 	for _, message := range messages {
 		group.Go(func() error {
-			l.store(message)
+			l.storeResults(message)
 			return nil
 		})
 	}
@@ -57,7 +58,8 @@ func (l *lease) flush(all bool) (held bool) {
 	return held
 }
 
-func (l *lease) store(results wire.Results) {
+// storeResults publishes one message, and then settles or abandons its puzzles.
+func (l *lease) storeResults(results wire.Results) {
 	w, s := l.worker, l.worker.Store
 	err := l.write(func(ctx context.Context) error { return s.PublishResults(ctx, l.Batch, results) })
 	if err == nil && l.Lane.Entry() == store.Detached && l.ctx.Err() == nil {
@@ -118,14 +120,11 @@ func (l *lease) write(call func(context.Context) error) error {
 	}
 	failing := w.Store.NewFailing()
 	defer failing.Clear()
-	w.denied.Add(1)
-	defer w.denied.Add(-1)
+	w.deniedWrites.Add(1)
+	defer w.deniedWrites.Add(-1)
 	for ; err != nil && w.taking.Err() == nil && !errors.Is(err, nats.ErrConnectionClosed); err = w.Store.Retry(w.storing, attempt) {
 		failing.Set(err)
-		select {
-		case <-w.taking.Done():
-		case <-time.After(time.Second):
-		}
+		repeat.Sleep(w.taking, time.Second)
 	}
 	return err
 }

@@ -26,29 +26,29 @@ func (w *Worker) Problem() error {
 	if err := w.Store.Failure(); err != nil {
 		return err
 	}
-	if last := w.setback.Load(); last != nil && time.Now().Before(last.until) {
+	if last := w.packFailure.Load(); last != nil && time.Now().Before(last.until) {
 		return last.cause
 	}
 	return nil
 }
 
-// A setback is a failure that the worker does not retry itself, but will meet
+// A packFailure is one that the worker does not retry itself, but will meet
 // again when its pack is delivered again.
-type setback struct {
+type packFailure struct {
 	cause error
 	until time.Time
 }
 
-// noteSetback makes a pack's failure the worker's problem, until the pack has
+// notePackFailure makes a pack's failure the worker's problem, until the pack has
 // had time to return and fail again.
-func (l *lease) noteSetback(cause error) {
-	const failing = 4 * time.Second
-	l.worker.setback.Store(&setback{cause: cause, until: time.Now().Add(l.term + failing)})
+func (l *lease) notePackFailure(cause error) {
+	const timeToFail = 4 * time.Second
+	l.worker.packFailure.Store(&packFailure{cause: cause, until: time.Now().Add(l.term + timeToFail)})
 }
 
 // logHealth says once that the worker has a problem, and once that it is over.
 func (w *Worker) logHealth() {
-	const settled = 2 * time.Second
+	const healthyAfter = 2 * time.Second
 	var lastSeen time.Time // zero while there is no problem
 	for ticks := time.Tick(idleTick); ; {
 		select {
@@ -59,14 +59,14 @@ func (w *Worker) logHealth() {
 		switch problem := w.Problem(); {
 		case errors.Is(problem, errBrokerAway): // whoever made the connection reports that
 			if w.Store.Conn.IsClosed() {
-				w.fail(failure{nats.ErrConnectionClosed})
+				w.stopTaking(failure{nats.ErrConnectionClosed})
 			}
 		case problem != nil:
 			if lastSeen.IsZero() {
 				w.Log.Warn().Err(problem).Msg("cannot work; trying again")
 			}
 			lastSeen = time.Now()
-		case !lastSeen.IsZero() && time.Since(lastSeen) > settled:
+		case !lastSeen.IsZero() && time.Since(lastSeen) > healthyAfter:
 			w.Log.Info().Msg("working again")
 			lastSeen = time.Time{}
 		}

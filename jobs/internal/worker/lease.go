@@ -20,7 +20,7 @@ type lease struct {
 	worker *Worker
 	batch  *batch
 	pack   wire.Pack
-	term   time.Duration
+	term   time.Duration // how long it lasts without a renewal
 
 	ctx  context.Context // ends when the batch does, or the worker's grace
 	stop context.CancelCauseFunc
@@ -28,17 +28,17 @@ type lease struct {
 	// results[i] is written before states[i] becomes solved.
 	states  []atomic.Uint32
 	results []wire.Result
-	started atomic.Bool
-	settled atomic.Int64
+	started atomic.Bool           // OnPack has been called
+	settled atomic.Int64          // the puzzles in that state
 	failure atomic.Pointer[error] // why a puzzle was abandoned
 
-	wake chan struct{}
+	wake chan struct{} // it may have nothing pending
 	done chan struct{}
 
 	renewed time.Time // guarded by the worker's lock
 
-	suspect  bool
-	attempts int // recorded runs before this one that never ended
+	suspect  bool // see suspect.go
+	attempts int  // recorded runs before this one that never ended
 
 	progressMu sync.Mutex
 	progress   store.Progress
@@ -46,13 +46,15 @@ type lease struct {
 	saved      int  // how many settled puzzles it lists
 }
 
-// The states of a puzzle in a lease.
+// A puzzleState is where a puzzle of a lease has got to.
+type puzzleState = uint32
+
 const (
-	pending     uint32 = iota // queued here, running, or being requeued
-	solved                    // its result is not yet stored
-	interrupted               // stopped with the worker, and not yet requeued
-	settled                   // its result is stored, or it is in another pack
-	abandoned                 // left to the pack's next delivery
+	pending     puzzleState = iota // queued here, running, or being requeued
+	solved                         // its result is not yet stored
+	interrupted                    // stopped with the worker, and not yet requeued
+	settled                        // its result is stored, or it is in another pack
+	abandoned                      // left to the pack's next delivery
 )
 
 // A leaseID tells packs apart, even across the loss of their stream.
@@ -98,7 +100,7 @@ const (
 // run stores the pack's results as they come, and then ends the lease.
 func (l *lease) run() {
 	w := l.worker
-	pause := func() time.Duration { return min(flushEvery+8*w.Store.Load(), maxWait) }
+	pause := func() time.Duration { return min(flushEvery+8*w.Store.QueueingDelay(), maxWait) }
 	timer := time.NewTimer(pause())
 	defer timer.Stop()
 	saved := time.Now()
@@ -122,7 +124,7 @@ func (l *lease) run() {
 		} else if heldSince.IsZero() {
 			heldSince = time.Now()
 		}
-		if w.Store.Load() == 0 || time.Since(saved) >= maxWait {
+		if w.Store.QueueingDelay() == 0 || time.Since(saved) >= maxWait {
 			l.saveProgress()
 			saved = time.Now()
 		}
@@ -142,7 +144,7 @@ func (l *lease) run() {
 	close(l.done)
 }
 
-func (l *lease) has(state uint32) bool {
+func (l *lease) has(state puzzleState) bool {
 	// From the end, where the pending puzzles are.
 	for i := len(l.states) - 1; i >= 0; i-- {
 		if l.states[i].Load() == state {
@@ -153,7 +155,7 @@ func (l *lease) has(state uint32) bool {
 }
 
 // runs yields each longest run of puzzles in a state, as from and to.
-func (l *lease) runs(state uint32) iter.Seq2[int, int] {
+func (l *lease) runs(state puzzleState) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		for from := 0; from < len(l.states); from++ {
 			to := from
@@ -222,10 +224,12 @@ func (l *lease) end() {
 	if err := w.Store.ConfirmAck(w.storing, l.Delivery); err == nil || l.closed() {
 		_ = w.Store.DeleteProgress(w.storing, l.Delivery)
 	} else if store.Classify(err) == store.Permanent {
-		l.noteSetback(err)
+		l.notePackFailure(err)
 	}
 }
 
+// release gives up a pack that has an abandoned puzzle. It is delivered again at
+// once if the worker is stopping, and otherwise after a pause.
 func (l *lease) release(cause error) {
 	w := l.worker
 	if errors.Is(cause, errRunsElsewhere) {
@@ -239,7 +243,7 @@ func (l *lease) release(cause error) {
 	}
 	delay := time.Duration(0)
 	if w.taking.Err() == nil {
-		l.noteSetback(cause)
+		l.notePackFailure(cause)
 		delay = l.term
 	}
 	_ = l.Release(delay)

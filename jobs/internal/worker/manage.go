@@ -58,7 +58,7 @@ func (w *Worker) manage() {
 
 // renew extends each lease that is a fifth gone.
 func (w *Worker) renew(now time.Time) {
-	if w.denied.Load() > 0 {
+	if w.deniedWrites.Load() > 0 {
 		return // a worker with other rights may do better
 	}
 	for _, l := range w.leases {
@@ -71,7 +71,7 @@ func (w *Worker) renew(now time.Time) {
 func (w *Worker) trim(now time.Time) {
 	w.moveAllSurplus()
 	// On a full link, puzzles only seem slow, and moving them would slow the rest.
-	if now.After(w.keepUntil) && !w.Store.Backlogged() {
+	if now.After(w.requeuePausedUntil) && !w.Store.UplinkBusy() {
 		w.requeue(w.scheduler.Trim(w.Store.RoundTrip()))
 	}
 }

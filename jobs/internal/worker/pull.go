@@ -11,10 +11,11 @@ import (
 // A pull is an open request for packs.
 type pull struct {
 	store.Pull
-	sent, due time.Time
-	onBacklog bool // packs were thought to be waiting
-	wanted    int  // how many of them the slots need; others are to be moved
-	bytes     int
+	sent      time.Time
+	due       time.Time // by when a waiting pack would have come
+	onBacklog bool      // packs were thought to be waiting
+	wanted    int       // how many of them the slots need; others are to be moved
+	bytes     int       // delivered so far
 }
 
 // hasBacklog reports whether packs are thought to be waiting. A pull that is not
@@ -29,7 +30,7 @@ const maxQuietPulls = 32
 
 // pull asks each source for what the scheduler wants of it.
 func (w *Worker) pull(now time.Time) {
-	if w.preparing > 0 || w.held >= w.maxHeld || w.denied.Load() > 0 || !w.Store.Conn.IsConnected() {
+	if w.preparing > 0 || w.held >= w.maxHeld || w.deniedWrites.Load() > 0 || !w.Store.Conn.IsConnected() {
 		return
 	}
 	roundTrip := w.Store.RoundTrip()
@@ -49,7 +50,7 @@ func (w *Worker) pull(now time.Time) {
 	demands, quiet := make([]*scheduler.Demand, len(sources)), 0
 	for i, src := range sources {
 		// What a batch has in its own source comes before its packs in an entry lane.
-		backlog := src.hasBacklog(now) && (!src.IsEntry() || !w.movedAhead(src.Lane, src.batch))
+		backlog := src.hasBacklog(now) && (!src.IsEntry() || !w.hasEarlierPacksMoved(src.Lane, src.batch))
 		demands[i] = &scheduler.Demand{Flow: src.batch.flow, Backlog: backlog, PackSize: src.packSize}
 		if src.pull != nil && !backlog {
 			quiet++
@@ -64,10 +65,10 @@ func (w *Worker) pull(now time.Time) {
 		wanted := min(demands[i].Packs, src.backlog+1)
 		packs := wanted
 		if src.IsEntry() {
-			if w.movedAhead(src.Lane, src.batch) {
+			if w.hasEarlierPacksMoved(src.Lane, src.batch) {
 				wanted = 0
 			}
-			packs = max(wanted, w.lookAhead(src, now))
+			packs = max(wanted, w.extraPacks(src, now))
 		} else if wanted > 0 && src.backlog == 0 {
 			if quiet++; quiet > maxQuietPulls {
 				continue
@@ -141,7 +142,7 @@ func (w *Worker) pullEnded(id store.Source, pullID store.PullID, err error) {
 // expirePull gives up a pull whose end never came, as when its server died.
 func (w *Worker) expirePull(src *source, now time.Time) {
 	const slack = time.Second
-	if p := src.pull; p != nil && now.Sub(p.sent) > p.Wait+slack && now.Sub(p.sent) > p.Wait+slack+w.Store.Delay() {
+	if p := src.pull; p != nil && now.Sub(p.sent) > p.Wait+slack && now.Sub(p.sent) > p.Wait+slack+w.Store.MaxDelay() {
 		src.pull = nil
 		w.sourceFailed(src, w.puller.Unanswered(), now)
 	}

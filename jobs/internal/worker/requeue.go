@@ -63,17 +63,24 @@ func (l *lease) requeueInterrupted() {
 	if l.worker.taking.Err() == nil {
 		return
 	}
-	var excess []scheduler.Excess
-	for from, to := range l.runs(interrupted) {
-		for i := from; i < to; i++ {
+	// They have proved slow, so each may go to another worker.
+	excess := l.asSingles(interrupted)
+	for _, e := range excess {
+		for i := e.From; i < e.To; i++ {
 			l.states[i].Store(pending)
 		}
-		// They have proved slow, so each may go to another worker.
-		excess = append(excess, scheduler.Excess{Work: l, From: from, To: to, PartSize: 1})
 	}
 	if len(excess) > 0 {
 		l.worker.requeueBatch(excess)
 	}
+}
+
+// asSingles returns the puzzles in a state, to be requeued in a pack each.
+func (l *lease) asSingles(state puzzleState) (excess []scheduler.Excess) {
+	for from, to := range l.runs(state) {
+		excess = append(excess, scheduler.Excess{Work: l, From: from, To: to, PartSize: 1})
+	}
+	return excess
 }
 
 // requeueBatch returns when each of one batch's puzzles is in a stored pack, or
@@ -134,6 +141,7 @@ func partsOf(excess []scheduler.Excess, maxSize int) (parts []*part) {
 	return parts
 }
 
+// join appends the next part, if the two can be one pack.
 func (p *part) join(next *part, maxItems, maxSize int) bool {
 	a, b := &p.pack, &next.pack
 	if a.Span().End() != b.First || len(a.Items)+len(b.Items) > maxItems || p.size+next.size > maxSize ||
@@ -146,8 +154,9 @@ func (p *part) join(next *part, maxItems, maxSize int) bool {
 	return true
 }
 
-// publishPart keeps the part here if the queue refuses it. Waiting for room
-// could deadlock, since only finishing packs like this one makes room.
+// publishPart keeps the part here if the queue refuses it, or if err says that it
+// has no source to go to. Waiting for room could deadlock, since only finishing
+// packs like this one makes room.
 func (w *Worker) publishPart(ctx context.Context, lane store.Lane, p *part, err error) {
 	l := p.segments[0].lease
 	if err == nil && !l.closed() {
@@ -169,15 +178,16 @@ func (w *Worker) publishPart(ctx context.Context, lane store.Lane, p *part, err 
 	}
 }
 
+// keep queues here again a part that could not be requeued.
 func (w *Worker) keep(p *part, cause error) {
 	const pause = 2 * time.Second
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if now := time.Now(); now.After(w.keepUntil) {
-		if w.keepUntil.IsZero() {
+	if now := time.Now(); now.After(w.requeuePausedUntil) {
+		if w.requeuePausedUntil.IsZero() {
 			w.Log.Warn().Err(cause).Msg("cannot requeue puzzles for other workers; solving them here")
 		}
-		w.keepUntil = now.Add(pause)
+		w.requeuePausedUntil = now.Add(pause)
 	}
 	for _, s := range p.segments {
 		if w.taking.Err() == nil {

@@ -39,16 +39,16 @@ func (l *lease) solve(slot *scheduler.Slot, index int, puzzle executor.Puzzle) {
 	if err == nil && len(result.Output) > smallOutput {
 		err = l.holdOutput(result)
 	}
-	if err != nil && !l.explain(index, err) {
+	if err != nil && !l.resolveError(index, err) {
 		return
 	}
 	l.worker.Executor.Count(&result.Outcome)
 	l.states[index].Store(solved)
 }
 
-// explain turns an error into the puzzle's result. It reports false if the
+// resolveError turns an error into the puzzle's result. It reports false if the
 // puzzle is left to another worker instead.
-func (l *lease) explain(index int, err error) bool {
+func (l *lease) resolveError(index int, err error) bool {
 	result := &l.results[index]
 	before := result.Outcome
 	result.Outcome, result.Ref = solvers.Outcome{Kind: before.Kind, Elapsed: before.Elapsed}, wire.Ref{}
@@ -88,8 +88,8 @@ func (l *lease) holdOutput(result *wire.Result) (err error) {
 		return err
 	}
 	if size := int64(len(result.Output)); !w.outputs.TryAcquire(size) {
-		w.outputsWait.Add(1)
-		defer w.outputsWait.Add(-1)
+		w.outputWaiters.Add(1)
+		defer w.outputWaiters.Add(-1)
 		return w.outputs.Acquire(l.ctx, size)
 	}
 	return nil

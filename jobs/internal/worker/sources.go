@@ -18,18 +18,18 @@ type source struct {
 	backlog             int
 	packSize, packBytes int
 
-	pull      *pull // the open one
-	pulled    time.Time
+	pull      *pull     // the open one
+	pulled    time.Time // when the latest was sent
 	confirmed time.Time // when it was last known to exist
-	retryAt   time.Time
+	retryAt   time.Time // no pull is made before then
 	failing   *store.Failing
 
 	// These are for entry lanes.
-	reopening bool
-	surplus   []scheduler.Excess // packs on their way to their batch's own source
-	moving    int                // the moves under way
-	crowded   bool               // more than one batch has packs in it
-	listed    time.Time          // when that was asked
+	reopening      bool
+	surplus        []scheduler.Excess // packs on their way to their batch's own source
+	moving         int                // the moves under way
+	hasManyBatches bool               // more than one batch has packs in it
+	listed         time.Time          // when that was asked
 }
 
 func (w *Worker) addSource(id store.Source, now time.Time) *source {
@@ -53,9 +53,9 @@ func (w *Worker) dropSource(id store.Source) {
 	}
 }
 
-// hear takes in what another worker, or this one, has announced.
-func (w *Worker) hear(a store.Announcement) {
-	w.sweeper.Hear(a)
+// handleAnnouncement takes in what another worker, or this one, has announced.
+func (w *Worker) handleAnnouncement(a store.Announcement) {
+	w.sweeper.NoteAnnouncement(a)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	now := time.Now()
@@ -65,20 +65,21 @@ func (w *Worker) hear(a store.Announcement) {
 		}
 	}
 	for _, id := range a.Cancelled {
-		w.end(id, errCancelled)
+		w.endBatch(id, errCancelled)
 	}
 	if a.Sweeper == 0 {
 		return
 	}
+	// A sweep names every source, so the others are gone, unless they are new.
 	for id, src := range w.sources {
-		if !id.IsEntry() && now.Sub(src.confirmed) > trusted {
+		if !id.IsEntry() && now.Sub(src.confirmed) > sourceTTL {
 			w.dropSource(id)
 		}
 	}
 }
 
-// trusted is how long a source is taken to exist after it was last heard of.
-const trusted = 3 * time.Second
+// sourceTTL is how long a source is taken to exist after it was last heard of.
+const sourceTTL = 3 * time.Second
 
 func (w *Worker) termsOf(lane store.Lane) store.Terms {
 	w.mu.Lock()
@@ -144,7 +145,7 @@ func (w *Worker) ownSource(b *batch, id store.Source) (bool, error) {
 	defer b.creating.Unlock()
 	w.mu.Lock()
 	src, shared := w.sources[id], time.Now().Before(b.sharedUntil)
-	known := src != nil && time.Since(src.confirmed) < trusted
+	known := src != nil && time.Since(src.confirmed) < sourceTTL
 	w.mu.Unlock()
 	if known || shared {
 		return known, nil
@@ -152,13 +153,13 @@ func (w *Worker) ownSource(b *batch, id store.Source) (bool, error) {
 
 	// The puzzles wait meanwhile, so if a cluster cannot make it they are solved here.
 	const patience = 5 * time.Second
-	ctx, cancel := context.WithTimeout(w.storing, patience+w.Store.Delay())
+	ctx, cancel := context.WithTimeout(w.storing, patience+w.Store.MaxDelay())
 	defer cancel()
 	err := w.Store.Retry(ctx, func(ctx context.Context) error { return w.Store.CreateSource(ctx, id, w.termsOf(id.Lane)) })
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if errors.Is(err, store.ErrConsumerLimit) {
-		b.sharedUntil = time.Now().Add(trusted)
+		b.sharedUntil = time.Now().Add(sourceTTL)
 		return false, nil
 	}
 	if err == nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"puzzleq/jobs/internal/executor"
 	"puzzleq/jobs/internal/repeat"
@@ -115,16 +114,13 @@ func (l *lease) recordAttempt() {
 }
 
 // splitIntoSingles starts no suspect here until the pack is replaced. Otherwise
-// the killer among its parts would cut that short each time, and multiply.
+// the part that kills workers would interrupt each split, and each redelivery
+// would publish another copy of it.
 func (l *lease) splitIntoSingles() {
 	w := l.worker
 	w.splitting.Lock()
 	defer w.splitting.Unlock()
-	var excess []scheduler.Excess
-	for from, to := range l.runs(pending) {
-		excess = append(excess, scheduler.Excess{Work: l, From: from, To: to, PartSize: 1})
-	}
-	w.requeueBatch(excess)
+	w.requeueBatch(l.asSingles(pending))
 	if !l.has(pending) {
 		<-l.done
 	}
@@ -144,9 +140,9 @@ func (l *lease) solveSuspect(slot *scheduler.Slot, index int, puzzle executor.Pu
 		l.solve(slot, index, puzzle)
 		return
 	}
-	alive := repeat.Every(l.term/5, l.recordAttempt) // see giveUp
+	stillRunning := repeat.Every(l.term/5, l.recordAttempt) // see giveUp
 	l.solve(slot, index, puzzle)
-	alive.Stop()
+	stillRunning.Stop()
 	// The next puzzle may kill the worker, so this result is stored first.
 	signal(l.wake)
 	<-l.done
@@ -161,7 +157,7 @@ func (w *Worker) runIsolated(ctx context.Context, req solvers.Request) (solvers.
 		case err == nil:
 			return outcome, nil
 		case ctx.Err() != nil:
-			return solvers.Outcome{Status: solvers.Cancelled, Reason: "cancelled while it ran"}, nil
+			return solvers.Outcome{Status: solvers.Cancelled, Reason: "cancelled while it ran"}, nil //nolint:nilerr // the error only says that the child was killed
 		case !errors.Is(err, ErrChildDied):
 			w.Log.Warn().Err(err).Msg("cannot start a child process; solving a suspect puzzle here")
 			return w.Executor.Handler(ctx, req), nil
@@ -181,10 +177,7 @@ func (l *lease) giveUp(revision uint64) error {
 	w.mu.Lock()
 	w.preparing-- // other packs need not wait for this
 	w.mu.Unlock()
-	select {
-	case <-w.taking.Done():
-	case <-time.After(l.term):
-	}
+	repeat.Sleep(w.taking, l.term)
 	latest, err := l.readProgress()
 	w.mu.Lock()
 	w.preparing++

@@ -58,9 +58,10 @@ type Worker struct {
 	service   *service.Service // nil with no Kinds
 	sweeper   *sweeper.Sweeper
 
-	// A worker stops in three steps, each the end of one of these.
+	// A worker stops in three steps, each the end of one of these: it takes no
+	// more packs, it ends its running puzzles, and it gives up on its writes.
 	taking, solving, storing context.Context
-	fail, halt               context.CancelCauseFunc
+	stopTaking, stopSolving  context.CancelCauseFunc
 
 	wake          chan struct{} // a new pull may be due
 	subscriptions []*nats.Subscription
@@ -69,27 +70,27 @@ type Worker struct {
 	done          chan struct{}
 
 	// Held packs and unstored outputs are each bounded by maxHeld.
-	maxHeld     int
-	outputs     *semaphore.Weighted
-	outputsWait atomic.Int32 // the slots that wait for room there
-	denied      atomic.Int32 // the writes that the broker refuses for good
-	setback     atomic.Pointer[setback]
+	maxHeld       int
+	outputs       *semaphore.Weighted
+	outputWaiters atomic.Int32 // the slots that wait for room there
+	deniedWrites  atomic.Int32 // the writes that the broker refuses for good
+	packFailure   atomic.Pointer[packFailure]
 
 	queuedAtStart uint64       // the last pack that is older than this worker
 	splitting     sync.RWMutex // see splitIntoSingles
 
-	mu        sync.Mutex
-	batches   activeBatches
-	sources   map[store.Source]*source
-	terms     map[store.Lane]store.Terms // by entry lane
-	leases    map[leaseID]*lease
-	held      int  // the leases' memory
-	preparing int  // the leases that have not reached the scheduler
-	closed    bool // no lease may begin
-	lastPull  store.PullID
-	nextPlan  time.Time
-	lastPack  time.Time
-	keepUntil time.Time // the queue has refused a requeue, so none is tried till then
+	mu                 sync.Mutex
+	batches            activeBatches
+	sources            map[store.Source]*source
+	terms              map[store.Lane]store.Terms // by entry lane
+	leases             map[leaseID]*lease
+	held               int  // the leases' memory
+	preparing          int  // the leases that have not reached the scheduler
+	closed             bool // no lease may begin
+	lastPull           store.PullID
+	nextPlan           time.Time
+	lastPack           time.Time
+	requeuePausedUntil time.Time // the queue has refused a requeue, so none is tried till then
 }
 
 // Start returns once the worker is taking work, which it does until ctx ends.
@@ -109,13 +110,13 @@ func Start(ctx context.Context, config Config) (*Worker, error) {
 		Terms: w.termsOf, IsClosed: w.isClosed,
 	})
 	var stopStoring context.CancelCauseFunc
-	w.taking, w.fail = context.WithCancelCause(ctx)
-	w.solving, w.halt = context.WithCancelCause(context.WithoutCancel(ctx))
+	w.taking, w.stopTaking = context.WithCancelCause(ctx)
+	w.solving, w.stopSolving = context.WithCancelCause(context.WithoutCancel(ctx))
 	w.storing, stopStoring = context.WithCancelCause(context.WithoutCancel(ctx))
 
 	err := w.start()
 	if err != nil {
-		w.fail(failure{err})
+		w.stopTaking(failure{err})
 	}
 	go w.stopWhenTold(stopStoring)
 	if err != nil {
@@ -143,7 +144,7 @@ func (w *Worker) start() (err error) {
 		func() (*nats.Subscription, error) { return s.Notices("", w.noteRecord) },
 		func() (*nats.Subscription, error) { return w.sweeper.Notices(w.storing) },
 		func() (*nats.Subscription, error) { return s.AnswerRollCalls(w.answerRollCall) },
-		func() (*nats.Subscription, error) { return s.Announcements(w.taking, w.hear) },
+		func() (*nats.Subscription, error) { return s.Announcements(w.taking, w.handleAnnouncement) },
 	} {
 		subscription, err := subscribe()
 		if w.subscriptions = append(w.subscriptions, subscription); err != nil {
@@ -185,12 +186,13 @@ func (w *Worker) openLanes() error {
 		return err
 	}
 	sources, err := s.RetryValue(w.taking, w.sweeper.FindSources)
-	w.hear(store.Announcement{Sources: sources})
+	w.handleAnnouncement(store.Announcement{Sources: sources})
 	w.queuedAtStart = s.LastQueued()
 	return err
 }
 
-// stopWhenTold returns what has not started at once, and lets the rest end.
+// stopWhenTold waits for the end of taking. It then requeues what has not started,
+// and gives the rest its grace.
 func (w *Worker) stopWhenTold(stopStoring context.CancelCauseFunc) {
 	defer close(w.done)
 	<-w.taking.Done()
@@ -234,8 +236,8 @@ func (w *Worker) stopWhenTold(stopStoring context.CancelCauseFunc) {
 
 // Halt stops the worker, and ends its running puzzles now.
 func (w *Worker) Halt() {
-	w.fail(errStopping)
-	w.halt(errStopping)
+	w.stopTaking(errStopping)
+	w.stopSolving(errStopping)
 }
 
 // A failure is a cause for stopping other than being told to.
