@@ -208,3 +208,13 @@ func TestRecycledSolversGiveTheSameAnswers(t *testing.T) {
 		}
 	}
 }
+
+func TestARecycledSolverTakesEveryWidth(t *testing.T) {
+	rng := seeded(18)
+	for _, rows := range []int{1, 5, 11, wordBits} {
+		for _, i := range rng.Perm(2 * wordBits) { // each width twice
+			b := solvableBoard(rng, rows, 1+i%wordBits)
+			b.verify(t, mustSolve(t, b, solvers.Options{}))
+		}
+	}
+}
