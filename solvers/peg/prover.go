@@ -22,8 +22,8 @@ const (
 	// Its turn is skipped while it would have more endings than this to refute
 	// for each pause so far.
 	endingsPerPause = 512
-	// Each beam is twice as wide as the last. They come quickly up to
-	// cheapBeamWidth, which finds most best plays.
+	// Each beam is twice as wide as the last. Those up to cheapBeamWidth find
+	// most best plays, so they all run before branch and cut's first turn.
 	cheapBeamWidth    = 256
 	beamWidthPerPause = 2
 	minBeamWidth      = 8
@@ -92,7 +92,7 @@ func (s *search) pause() bool {
 func (s *search) widenBeam() {
 	pr := s.prover
 	width := max(2*pr.beamWidth, minBeamWidth)
-	due := min(minBeamWidth*pr.pauses, cheapBeamWidth+beamWidthPerPause*pr.pauses)
+	due := min(cheapBeamWidth*pr.pauses/pausesPerRound, cheapBeamWidth+beamWidthPerPause*pr.pauses)
 	if width > due || overhead+s.tableSize()+solvers.Bytes(width)*beamBytesPerWidth > s.memory {
 		return
 	}

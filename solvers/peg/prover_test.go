@@ -68,6 +68,24 @@ func TestBranchAndCutEndsLongProofsEarly(t *testing.T) {
 	}
 }
 
+// One turn of branch and cut costs more than all the narrow beams together.
+func TestClassicStartsAreSolvedBeforeBranchAndCutBegins(t *testing.T) {
+	for _, c := range classics() {
+		for _, g := range c.starts() {
+			shape := parse(t, g.String()).shape
+			s := search{
+				shape: shape, ctx: t.Context(), memory: solvers.BaseMemory, visitsLeft: visitsPerPause,
+				start: shape.position(g.pegSet()), region: shape.holes, enough: g.pegs() - c.fewest(g),
+			}
+			s.visit(s.start, s.open(s.start), lineSet{}, 0)
+			s.prover.close()
+			if s.best.length != s.enough || s.prover != nil && s.prover.branchAndCut != nil {
+				t.Errorf("%d of %d jumps after %d pauses, for\n%s", s.best.length, s.enough, s.prover.pauses, g)
+			}
+		}
+	}
+}
+
 func TestStoppedSearchReportsMoreThanTheClassBound(t *testing.T) {
 	t.Parallel()
 	g := wiegleb.with(0x1f587f789775)
