@@ -14,24 +14,29 @@ func (d *domains) propagate(open, marks squares, ships *shipCounts, allowed *[ma
 	d.longest = ships.longest()
 	onOpen := startingOn(open) // the positions of each length that cover only open squares
 	for length := 1; length <= d.longest; length++ {
-		d.placements[length] = onOpen.and(allowed[length])
+		positions := onOpen.and(allowed[length])
 		if ships[length] == 0 {
-			d.placements[length] = placements{}
-		}
-		onOpen = onOpen.and(onOpen.back())
-	}
-	if d.lines != nil && (!d.lines.prune(d, marks, ships) || !d.mayHaveRoom(ships)) {
-		return squares{}, false
-	}
-
-	// A position that joins at length k is then extended k-1 times, to its k squares.
-	var covered placements
-	for length := d.longest; length > 0; length-- {
-		if ships[length] > 0 && d.placements[length].empty() {
+			positions = placements{}
+		} else if positions.empty() {
 			return squares{}, false
 		}
+		d.placements[length] = positions
+		onOpen = onOpen.and(onOpen.back())
+	}
+	if d.lines == nil {
+		usable, ok = d.usable(), true
+	} else if d.lines.prune(d, marks, ships) {
+		usable, ok = d.usableIfEnough(ships)
+	}
+	return usable, ok && marks.within(usable)
+}
+
+// usable returns the squares that some position covers. One that joins the loop
+// at length k is then extended k-1 times, to its k squares.
+func (d *domains) usable() squares {
+	var covered placements
+	for length := d.longest; length > 0; length-- {
 		covered = covered.or(covered.forward()).or(d.placements[length])
 	}
-	usable = covered.starts()
-	return usable, marks.within(usable)
+	return covered.starts()
 }

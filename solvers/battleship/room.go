@@ -1,10 +1,10 @@
 package battleship
 
-// mayHaveRoom is false if, for some length, the ships that are at least so long
-// cannot fit the squares that they can use.
-func (d *domains) mayHaveRoom(ships *shipCounts) bool {
+// usableIfEnough is [domains.usable], but false if, for some length, the ships
+// that are at least so long cannot fit the squares that they can use.
+func (d *domains) usableIfEnough(ships *shipCounts) (usable squares, ok bool) {
 	var need demand
-	var usable, alternates squares
+	var alternates squares
 	for length := d.longest; length > 0; length-- {
 		if ships[length] == 0 {
 			continue
@@ -13,10 +13,10 @@ func (d *domains) mayHaveRoom(ships *shipCounts) bool {
 		usable = usable.or(d.placements[length].squares(length))
 		alternates = addAlternates(alternates, d.placements[length], length)
 		if !need.mayFit(usable, alternates) {
-			return false
+			return squares{}, false
 		}
 	}
-	return true
+	return usable, true
 }
 
 // A demand is what some ships take up, wherever they lie. It gives two counting

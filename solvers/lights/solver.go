@@ -30,7 +30,7 @@ type solver struct {
 	start      vector // the first column of a solution
 	temp, rest vector // scratch
 
-	byWidth [wordBits]congruence // so that a pooled solver sets up each width once
+	byWidth [wordBits]congruence // by width mod 64, so that a pooled solver sets up each once
 }
 
 // A congruence is the part of the equations that depends only on a board's shape.
@@ -117,7 +117,7 @@ func (s *solver) solve(ctx context.Context, memory solvers.Bytes, lights grid, f
 func (s *solver) findStart(lights grid) error {
 	clear(s.start)
 	s.chase(lights, s.start)
-	residual, r, quotient := s.start, s.rest, s.temp
+	residual, r, quotient := s.start, s.rest, s.temp // start is free until the last step
 	s.residual(residual)
 	if s.findProof(residual) {
 		return unsolvable(lights, s.presses)
