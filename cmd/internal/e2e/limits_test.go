@@ -136,12 +136,13 @@ func TestTenProofsStopWhenTold(t *testing.T) {
 }
 
 // A proof asks for a large table only after some seconds.
-func TestTenProofsStayWithinTheBudget(t *testing.T) {
+func TestProofsStayWithinTheBudget(t *testing.T) {
 	onlyIfLong(t)
+	const slots, budget = 4, 160 * solvers.MiB
 	settings := startJetStream(t).env()
-	worker := startWorker(t, settings.with("PUZZLEQ_CONCURRENCY=10", "PUZZLEQ_MEMORY=1GiB"))
-	startSubmit(t, settings, "--json", "--timeout=30s", endlessProofs(10).folder(t)).expectExit(1).expectStatuses("timeout", 10)
-	expectPeak(t, "the worker", worker.peakSoFar(), solvers.GiB)
+	worker := startWorker(t, settings.with(fmt.Sprint("PUZZLEQ_CONCURRENCY=", slots), fmt.Sprintf("PUZZLEQ_MEMORY=%d", budget)))
+	startSubmit(t, settings, "--json", "--timeout=12s", endlessProofs(slots).folder(t)).expectExit(1).expectStatuses("timeout", slots)
+	expectPeak(t, "the worker", worker.peakSoFar(), budget)
 }
 
 // startProofs returns a batch's id once a worker runs its ten proofs, which
