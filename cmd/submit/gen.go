@@ -45,8 +45,6 @@ func (c *genCommand) Run(ctx context.Context, parsed *kong.Context) error {
 		return err
 	case c.Out == "" && c.Count > 1:
 		return errors.New("more than one puzzle needs --out DIR")
-	case c.Out == "" && c.Force:
-		return errors.New("--force goes with --out")
 	}
 	next, stop := iter.Pull2(c.files(kind))
 	defer stop()
