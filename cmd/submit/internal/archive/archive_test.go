@@ -63,6 +63,15 @@ func TestANamedFileFindsItsAnswerBesideIt(t *testing.T) {
 		"1.in = 1.in -> 1.ans", "2.in = 2.in", "input0.txt = input/input0.txt -> output/output0.txt")
 }
 
+func TestANamedFileCanBeExcludedAndItsAnswerFollows(t *testing.T) {
+	t.Chdir(makeFolder(t, files("1.in", "1.out", "2.in", "2.out", "3.out", "README", "o/1.out", "o/2.out")))
+	globs := []string{"2.in", "3.*", "README"}
+	expect(t, Options{Exclude: globs}, []string{"1.in", "2.in"}, "1.in = 1.in", "ignored 2.in")
+	expect(t, Options{Answers: true, Exclude: globs}, []string{"1.in", "1.out", "2.in", "2.out", "3.out", "README"},
+		"1.in = 1.in -> 1.out", "ignored 2.in", "ignored 3.out", "ignored README")
+	expect(t, Options{AnswerDir: "o", Exclude: globs}, []string{"1.in", "2.in"}, "1.in = 1.in -> o/1.out", "ignored 2.in")
+}
+
 func TestAnAnswerFolderStandsInForTheJury(t *testing.T) {
 	dir := makeFolder(t, files("1.in", "1.ans", "2.in", "2.ans", "3.in", "o/1.out", "o/1.ans", "o/3.out", "o/4.out", "o/log"))
 	t.Chdir(dir)

@@ -103,7 +103,7 @@ func (w *walk) read(r root) error {
 	return c.readArchive(diskFile(r.path), origin{}, r.format)
 }
 
-// readFile queues a file that was given by itself, and so is a test whatever its name.
+// readFile queues a file that was given by itself, and so is a test unless it is excluded.
 func (w *walk) readFile(r root) error {
 	t := task{Name: r.name, File: r.path, input: &file{name: r.name, content: diskFile(r.path), role: testRole}}
 	t.input.label, _ = labelOf(r.name, "")
@@ -120,7 +120,9 @@ func (w *walk) readFile(r root) error {
 			t.AnswerName = path.Base(t.answer.name)
 		}
 	}
-	if isAnswer && t.answer == nil {
+	if w.opts.excludes(r.name) { // it has taken its answer, which is then no orphan
+		t = task{Role: Ignored, Name: r.name, File: r.path, Problem: errExcluded}
+	} else if isAnswer && t.answer == nil {
 		t.input, t.Problem = nil, errGivenAnswer
 	}
 	w.put(t)
