@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -31,10 +32,19 @@ const (
 // An execution is one run of the program.
 type execution struct {
 	answer    []byte
-	fault     error // why there is no answer to judge
+	fault     error  // why there is no answer to judge
+	file      string // the name of the answer's file; empty for standard output
 	stderr    string
 	elapsed   time.Duration
 	cancelled bool
+}
+
+// withStderr adds the end of standard error, if there is any, to a reason.
+func (e *execution) withStderr(reason string) string {
+	if e.stderr == "" {
+		return reason
+	}
+	return reason + "; standard error: " + e.stderr
 }
 
 // execute runs the program on one input, within its limits. The run is
@@ -97,6 +107,7 @@ func (r *Runner) execute(ctx context.Context, folder *workFolder, input []byte) 
 	case exitErr != nil:
 		run.fault = fmt.Errorf("the program ended with %w", exitErr)
 	case path != "":
+		run.file = filepath.Base(path)
 		run.answer, run.fault = os.ReadFile(path)
 	default:
 		run.answer = printed.Bytes()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -118,13 +119,21 @@ func (r *Runner) test(ctx context.Context, folder *workFolder, job jobs.Job) (so
 	// Check even after a fault, so that a broken test is not blamed on the program.
 	outcome := r.Check(ctx, job.Input, run.answer)
 	if run.fault != nil && outcome.Status != solvers.Invalid && outcome.Status != solvers.Unsolvable {
-		outcome = solvers.Outcome{Kind: outcome.Kind, Status: solvers.Wrong, Reason: run.fault.Error()}
-		if run.stderr != "" {
-			outcome.Reason += "; standard error: " + run.stderr
-		}
+		outcome = solvers.Outcome{Kind: outcome.Kind, Status: solvers.Wrong, Reason: run.withStderr(run.fault.Error())}
+	} else if outcome.Status == solvers.Wrong && len(run.answer) == 0 {
+		outcome.Reason = run.withStderr(outcome.Reason + "; " + r.whyEmpty(run))
 	}
 	outcome.Elapsed = run.elapsed
 	return outcome, nil
+}
+
+// whyEmpty says where an empty answer was read, since the program may have
+// written its answer elsewhere.
+func (r *Runner) whyEmpty(run *execution) string {
+	if run.file != "" {
+		return fmt.Sprintf("the program left %s empty", run.file)
+	}
+	return fmt.Sprintf("the program left no %s, and printed nothing", strings.Join(r.OutputFiles, " or "))
 }
 
 // A queue numbers the tests and shares them out. It reads on a goroutine of its
