@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,7 @@ func (c *showCommand) Run(ctx context.Context, s settings) error {
 		if puzzles, err = onlyJob(puzzles); err != nil {
 			return err
 		}
-		if req.Answer, err = c.readAnswer(solver); err != nil {
+		if req.Answer, err = c.readAnswer(ctx, solver); err != nil {
 			return oneLine{err}
 		}
 	}
@@ -77,15 +78,23 @@ func onlyJob(puzzles jobs.Jobs) (jobs.Jobs, error) {
 	return jobs.Of(*first), nil
 }
 
-func (c *showCommand) readAnswer(solver inProcess) ([]byte, error) {
-	switch {
-	case c.Answer != "-":
-		return solver.readFile(c.Answer, 0)
-	case c.File == "-":
-		return nil, errors.New("the puzzle and --answer cannot both be standard input")
+func (c *showCommand) readAnswer(ctx context.Context, solver inProcess) ([]byte, error) {
+	path := c.Answer
+	if path == "-" {
+		if c.File == "-" {
+			return nil, errors.New("the puzzle and --answer cannot both be standard input")
+		}
+		endOnSignal()
+		path = standardInput
 	}
-	endOnSignal()
-	return solver.readFile(standardInput, 0)
+	answer, err := solver.readFile(path, 0)
+	if err != nil {
+		return nil, err
+	}
+	if answer, err = archive.Decompress(ctx, answer, min(solver.maxFiles(), maxJudged)); err != nil {
+		return nil, fmt.Errorf("--answer %s: %w", c.Answer, err)
+	}
+	return answer, nil
 }
 
 // show solves or checks one puzzle in this process, and draws whatever can be drawn.
@@ -124,7 +133,10 @@ func show(ctx context.Context, solver inProcess, name string, req solvers.Reques
 	if _, err := fmt.Printf("%s\n\n", heading); err != nil {
 		return outcome, err
 	}
-	if err := draw.Terminal(os.Stdout, frames, terminalStyle(os.Stdout)); err != nil {
+	untilStopped := func(yield func(solvers.Frame) bool) {
+		frames(func(frame solvers.Frame) bool { return ctx.Err() == nil && yield(frame) })
+	}
+	if err := cmp.Or(draw.Terminal(os.Stdout, untilStopped, terminalStyle(os.Stdout)), ctx.Err()); err != nil {
 		return outcome, err
 	}
 	_, err = fmt.Println()

@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -142,6 +143,19 @@ func (w *walk) loadAnswer(t *task) ([]byte, error) {
 		return nil, fmt.Errorf("its answer %q: %w", t.AnswerName, err)
 	}
 	return data, nil
+}
+
+// Decompress undoes any compression of a single file, up to a size.
+func Decompress(ctx context.Context, data []byte, limit solvers.Bytes) ([]byte, error) {
+	if isText(data) {
+		return data, nil
+	}
+	w := &walk{Source: &Source{limits: newLimits(limit)}, ctx: ctx}
+	data, inner, err := w.load(&file{content: inMemory(data)}, origin{}, limit)
+	if inner != plain {
+		return nil, fmt.Errorf("the file is a %s archive; unpack it", inner)
+	}
+	return data, err
 }
 
 // formatIn tells the archive that a file is, if any, by its name and its start.
