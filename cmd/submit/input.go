@@ -120,6 +120,10 @@ func (t *tests) job(entry archive.Entry) (jobs.Job, bool) {
 		job.Status, job.Reason = solvers.Invalid, entry.Problem.Error()
 	case t.task == solvers.Check && entry.AnswerName == "":
 		job.Status, job.Reason = solvers.Wrong, "the answer file is missing: "+t.whereAnswerWasSought(entry)
+		// A broken test is the likely reason that it has no answer.
+		if _, _, err := all.Kinds().Parse(entry.Input, t.options); err != nil {
+			job.Status, job.Reason = solvers.Invalid, err.Error()
+		}
 	default:
 		job.Input, job.Answer = entry.Input, entry.Answer
 	}
