@@ -158,3 +158,15 @@ func (f *workFolder) outputFile() (path string, size solvers.Bytes) {
 	}
 	return "", 0
 }
+
+// removeScratch deletes all that the runs left, read-only folders included. It
+// follows no link, so the user's own folders are untouched.
+func removeScratch(scratch string) {
+	_ = filepath.WalkDir(scratch, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // before the walk reads it
+		}
+		return nil
+	})
+	_ = os.RemoveAll(scratch) // the verdicts stand either way
+}

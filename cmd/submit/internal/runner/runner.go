@@ -66,7 +66,7 @@ func (r *Runner) Run(ctx, stop context.Context, tests jobs.Jobs, onResult func(j
 	if err != nil {
 		return fmt.Errorf("cannot make a folder for the program: %w", err)
 	}
-	defer os.RemoveAll(scratch)
+	defer removeScratch(scratch)
 	adoptOrphans()
 	defer killOrphans()
 
