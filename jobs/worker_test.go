@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/rs/zerolog"
 
 	"puzzleq/jobs/internal/repeat"
 	"puzzleq/jobs/internal/store"
@@ -151,5 +153,18 @@ func TestPuzzlesTogetherStayWithinTheMemoryBudget(t *testing.T) {
 	_, err := StartWorker(f.ctx, f.queue, WorkerConfig{Handler: f.handle, Concurrency: 64, Memory: budget})
 	if tooLittle, ok := errors.AsType[*MemoryError](err); !ok || tooLittle.Least <= budget {
 		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestAWorkerThatStopsWithoutItsBrokerSaysWhatBecomesOfItsPuzzles(t *testing.T) {
+	f := newFixture(t)
+	var log strings.Builder
+	_, stop := f.startWorker(WorkerConfig{Grace: time.Millisecond, Log: zerolog.New(zerolog.SyncWriter(&log))})
+	f.detach(blocking(numbered(1, 1), 0))
+	next(f, f.started)
+	f.stopServer()
+	stop()
+	if said := log.String(); !strings.Contains(said, "will be delivered again") || strings.Contains(said, "solving them here") {
+		t.Errorf("the log is:\n%s", said)
 	}
 }

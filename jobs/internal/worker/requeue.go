@@ -184,7 +184,9 @@ func (w *Worker) keep(p *part, cause error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if now := time.Now(); now.After(w.requeuePausedUntil) {
-		if w.requeuePausedUntil.IsZero() {
+		if w.taking.Err() != nil {
+			w.Log.Warn().Err(cause).Msg("cannot requeue puzzles; their packs will be delivered again")
+		} else if w.requeuePausedUntil.IsZero() {
 			w.Log.Warn().Err(cause).Msg("cannot requeue puzzles for other workers; solving them here")
 		}
 		w.requeuePausedUntil = now.Add(pause)
