@@ -28,6 +28,10 @@ type Batch struct {
 	// it: each job with no result, sent or not, yields a cancelled one. It makes
 	// Detach fail with [ErrStopped].
 	Stop <-chan struct{}
+
+	// OnAbort, if set, gets the error of a Detach as soon as the batch is closed,
+	// though its jobs may still be blocked.
+	OnAbort func(error)
 }
 
 // A Priority is a batch's weight. Batches that all have work waiting share the
@@ -66,6 +70,6 @@ func (b Batch) internal() client.Batch {
 		Description: store.Description{
 			Label: wire.Clip(b.Label, textSize), Sender: wire.Clip(b.Sender, textSize), Priority: string(b.Priority.orNormal()),
 		},
-		Stop: b.Stop,
+		Stop: b.Stop, OnAbort: b.OnAbort,
 	}
 }

@@ -83,7 +83,8 @@ func (c *Client) Run(ctx context.Context, batch Batch, jobs Jobs) Results {
 // patience runs out. After any error, nothing of the batch is kept.
 //
 // Like Run, it does not return before jobs has. If the batch fails while jobs
-// is blocked, Detach returns the error once jobs yields again or ends.
+// is blocked, Detach returns the error once jobs yields again or ends;
+// [Batch.OnAbort] has it sooner.
 func (c *Client) Detach(ctx context.Context, batch Batch, jobs Jobs) (BatchID, error) {
 	return c.client.Detach(ctx, batch.internal(), itemsOf(jobs))
 }

@@ -20,10 +20,13 @@ var (
 	ErrNoQueue = store.ErrNoQueue
 
 	// ErrStalled means that a call could not go on for the client's patience.
-	// It comes with the cause, such as the next two.
+	// It comes with the cause, such as those that follow.
 	ErrStalled = client.ErrStalled
 	// ErrNoAnswer means that the broker is away or does not answer.
 	ErrNoAnswer = store.ErrNoAnswer
+	// ErrLoginRefused comes with ErrNoAnswer if the server will not let the
+	// connection back in, as after a change of its password.
+	ErrLoginRefused = store.ErrLoginRefused
 	// ErrUnavailable means that the server is there but JetStream is not, as
 	// when a leaf node has lost its hub, or a cluster its leader.
 	ErrUnavailable = store.ErrUnavailable

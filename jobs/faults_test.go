@@ -260,3 +260,28 @@ func TestKeepArrivedYieldsWhatWaitedBeforeTheError(t *testing.T) {
 		}
 	}
 }
+
+func TestAPausedConsumerIsNamedToOnlyTheBatchesThatItHoldsUp(t *testing.T) {
+	f := newFixture(t)
+	f.startWorker(WorkerConfig{Concurrency: 4, Abandonment: 4 * time.Second})
+	impatient := f.client(ClientConfig{Patience: 500 * time.Millisecond})
+	slowJobs, jobs := blocking(numbered(1, 1), 0), numbered(3, 1)
+	_, slow := f.detach(slowJobs)
+	next(f, f.started)
+	running := f.gatherLater(impatient.Wait(f.ctx, slow))
+
+	consumers := []string{"waiting", "detached"}
+	for _, name := range consumers {
+		get(f.js.PauseConsumer(f.ctx, "PUZZLES_JOBS", name, time.Now().Add(time.Hour)))(t)
+	}
+	client, held := f.detach(jobs)
+	expectError(t, gather(impatient.Wait(f.ctx, held)).err, "gave up", "the consumer detached is paused until")
+	expectError(t, gather(impatient.Run(f.ctx, Batch{}, Of(jobs...))).err, "gave up", "the consumer waiting is paused until")
+
+	close(f.release)
+	f.expectEchoes(slowJobs, next(f, running))
+	for _, name := range consumers {
+		get(f.js.ResumeConsumer(f.ctx, "PUZZLES_JOBS", name))(t)
+	}
+	f.expectEchoes(jobs, gather(client.Wait(f.ctx, held)))
+}

@@ -21,6 +21,11 @@ func (c *Client) Status(ctx context.Context) (Status, error) {
 	status := Status{Time: snap.Time.UTC(), Workers: []WorkerStatus{}, Running: runningIn(snap)}
 	for _, report := range snap.Workers {
 		status.Workers = append(status.Workers, workerStatus(report))
+		if status.Paused == nil { // every worker has the same list
+			for _, pause := range report.Paused {
+				status.Paused = append(status.Paused, Pause{Consumer: pause.Source.String(), Until: pause.Until.UTC()})
+			}
+		}
 	}
 	slices.SortFunc(status.Workers, func(a, b WorkerStatus) int { return cmp.Compare(a.Name, b.Name) })
 	for _, usage := range []store.Usage{snap.Jobs, snap.Inputs, snap.Results, snap.Batches} {

@@ -70,6 +70,10 @@ type Queue struct {
 // queue, or if a stream has a setting that would lose jobs.
 //
 // To ride out a restart of the server, open conn with nats.MaxReconnects(-1).
+//
+// Open wraps conn's error handler, to hear of a refused login or subscription.
+// When a subscription of the queue is allowed again, it has conn reconnect, since
+// the server does not restore one.
 func Open(ctx context.Context, conn *nats.Conn, config Config) (*Queue, error) {
 	s, err := store.New(ctx, conn, store.Config{
 		Namespace: store.Namespace(cmp.Or(config.Namespace, DefaultNamespace)),

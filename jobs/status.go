@@ -15,7 +15,15 @@ type Status struct {
 	Stores  []StoreStatus   `json:"stores"`
 	Batches []BatchStatus   `json:"batches"` // the oldest first
 	Running []RunningPuzzle `json:"running"` // the longest first; a few of each worker's
+	Paused  []Pause         `json:"paused,omitempty"`
 	Time    time.Time       `json:"time"`
+}
+
+// A Pause is a consumer that has packs, and that an operator has paused. Workers
+// notice one within seconds.
+type Pause struct {
+	Consumer string    `json:"consumer"`
+	Until    time.Time `json:"until"`
 }
 
 // WorkerStatus is what a live worker says of itself.

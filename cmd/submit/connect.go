@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -104,13 +103,12 @@ func forEach(results jobs.Results, each func(*jobs.Result)) error {
 	return fromQueue(<-ended)
 }
 
-// detach is [jobs.Client.Detach], but returns soon after ctx ends even if all is
-// still reading a pipe.
+// detach is [jobs.Client.Detach], but returns as soon as the batch fails, even if
+// all is still reading a pipe.
 func (s session) detach(ctx context.Context, batch jobs.Batch, all jobs.Jobs) (jobs.BatchID, error) {
-	const closing = time.Second / 2 // for Detach to close its batch
 	var id jobs.BatchID
 	ended := make(chan error, 2)
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(closing, func() { ended <- context.Cause(ctx) }) })()
+	batch.OnAbort = func(err error) { ended <- err }
 	go func() {
 		var err error
 		id, err = s.Detach(ctx, batch, all)

@@ -108,7 +108,7 @@ func connectionLog(log zerolog.Logger) []nats.Option {
 	everyMinute := log.Sample(&zerolog.BurstSampler{Burst: 1, Period: time.Minute})
 	return []nats.Option{
 		nats.DisconnectErrHandler(func(conn *nats.Conn, err error) {
-			if !conn.IsClosed() {
+			if err != nil && !conn.IsClosed() { // with no error, the queue has asked to reconnect
 				log.Warn().Err(err).Msg("lost the broker; reconnecting")
 			}
 		}),

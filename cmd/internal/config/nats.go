@@ -125,8 +125,9 @@ func (n NATS) connect(role Role, more []nats.Option) (*nats.Conn, error) {
 	return nats.Connect(*n.URL, append(opts, more...)...)
 }
 
+const logins = "NATS_CREDS, NATS_NKEY, NATS_JWT and NATS_SEED, NATS_TOKEN, or NATS_USER and NATS_PASSWORD"
+
 func (n NATS) advice(err error) string {
-	const logins = "NATS_CREDS, NATS_NKEY, NATS_JWT and NATS_SEED, NATS_TOKEN, or NATS_USER and NATS_PASSWORD"
 	text := strings.ToLower(err.Error())
 	mentions := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })

@@ -16,6 +16,8 @@ func WithRemedy(err error) error {
 		remedy = fmt.Sprintf("raise PUZZLEQ_MEMORY to %s, or lower PUZZLEQ_CONCURRENCY", tooLittle.Least)
 	case errors.Is(err, jobs.ErrNoWorkers):
 		remedy = "start `worker` with the same NATS_URL and namespace"
+	case errors.Is(err, jobs.ErrLoginRefused):
+		remedy = "check " + logins
 	case errors.Is(err, jobs.ErrNoJetStream):
 		remedy = "start it as `nats-server -js`, or enable JetStream for this account; behind a leaf node, check its hub and NATS_JS_DOMAIN"
 	case errors.Is(err, jobs.ErrUnavailable):

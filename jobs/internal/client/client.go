@@ -37,6 +37,7 @@ type Batch struct {
 	Template    wire.Pack // what all its packs share
 	Description store.Description
 	Stop        <-chan struct{}
+	OnAbort     func(error)
 }
 
 // Items yields the puzzles of a batch. An error ends it.

@@ -9,7 +9,7 @@ import (
 // Detach stores a batch, and returns its id.
 func (c *Client) Detach(ctx context.Context, batch Batch, items Items) (store.BatchID, error) {
 	id := store.NewBatchID()
-	ctx, watchdog := c.startWatchdog(ctx, false)
+	ctx, watchdog := c.startWatchdog(ctx, id, false)
 	packer := c.startPacker(ctx, batch, items)
 	defer packer.wait()
 	defer watchdog.stop()
@@ -23,7 +23,10 @@ func (c *Client) Detach(ctx context.Context, batch Batch, items Items) (store.Ba
 	heartbeat := c.startHeartbeat(watchdog, id, batch.Description, true)
 	if err := c.storeAll(ctx, batch, watchdog, heartbeat, packer); err != nil {
 		heartbeat.close(false)
-		return "", watchdog.rootCause(err)
+		if err = watchdog.rootCause(err); batch.OnAbort != nil {
+			batch.OnAbort(err)
+		}
+		return "", err
 	}
 	return id, nil
 }

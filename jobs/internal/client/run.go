@@ -51,7 +51,7 @@ type inFlightPack struct {
 func (c *Client) Run(ctx context.Context, batch Batch, items Items) Results {
 	return func(yield func(wire.Results, error) bool) {
 		id := store.NewBatchID()
-		ctx, watchdog := c.startWatchdog(ctx, true)
+		ctx, watchdog := c.startWatchdog(ctx, id, true)
 		r := &run{
 			collector: c.newCollector(id, watchdog), packer: c.startPacker(ctx, batch, items),
 			heartbeat: c.startHeartbeat(watchdog, id, batch.Description, false),

@@ -19,7 +19,7 @@ func (c *Client) Wait(ctx context.Context, id store.BatchID) Results {
 			yield(wire.Results{}, err)
 			return
 		}
-		ctx, watchdog := c.startWatchdog(ctx, true)
+		ctx, watchdog := c.startWatchdog(ctx, id, true)
 		col := c.newCollector(id, watchdog)
 		col.total = record.Total
 		defer col.close()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 // outlasted the client's patience.
 type watchdog struct {
 	client       *Client
+	batch        store.BatchID
 	needsWorkers bool
 	ctx          context.Context
 	cancel       context.CancelCauseFunc
@@ -36,8 +38,8 @@ type watchdog struct {
 const maxReported = 3
 
 // startWatchdog returns a context that ends, with the cause, if the batch must.
-func (c *Client) startWatchdog(ctx context.Context, needsWorkers bool) (context.Context, *watchdog) {
-	w := &watchdog{client: c, needsWorkers: needsWorkers, lastHealthy: time.Now(), reported: map[string]bool{}}
+func (c *Client) startWatchdog(ctx context.Context, batch store.BatchID, needsWorkers bool) (context.Context, *watchdog) {
+	w := &watchdog{client: c, batch: batch, needsWorkers: needsWorkers, lastHealthy: time.Now(), reported: map[string]bool{}}
 	w.ctx, w.cancel = context.WithCancelCause(ctx)
 	w.checks = repeat.Every(min(beatInterval, c.Patience), w.check)
 	return w.ctx, w
@@ -135,12 +137,15 @@ func (w *watchdog) diagnose() error {
 	case errors.Is(err, jetstream.ErrStreamNotFound) && s.Repair(w.ctx) == nil:
 		return nil
 	case err != nil && !s.Conn.IsConnected():
-		return store.ErrNoAnswer
+		return s.NoAnswer()
 	case err != nil:
 		return fmt.Errorf("the broker cannot serve the queue: %w", err)
 	}
 	failure := s.Failure()
 	fleet, err := w.askWorkers()
+	if err == nil {
+		err = w.findPause(fleet.paused)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -176,6 +181,7 @@ type fleetState struct {
 	count       int
 	healthyBusy bool  // one with no problem is solving
 	problem     error // of one that has any
+	paused      []store.Pause
 }
 
 func (w *watchdog) askWorkers() (fleet fleetState, err error) {
@@ -185,12 +191,42 @@ func (w *watchdog) askWorkers() (fleet fleetState, err error) {
 	first := ""
 	for _, r := range reports {
 		fleet.healthyBusy = fleet.healthyBusy || atWork(r)
+		if len(r.Paused) > 0 {
+			fleet.paused = r.Paused
+		}
 		// The same one each time, or the cause would seem to change.
 		if r.Problem != "" && (fleet.problem == nil || r.Name < first) {
 			first, fleet.problem = r.Name, fmt.Errorf("the worker %.80q cannot work: %.1000q", r.Name, r.Problem)
 		}
 	}
 	return fleet, err
+}
+
+// findPause returns a pause that holds up the batch: all its packs are in paused
+// consumers, and no worker is still solving one that it took before.
+func (w *watchdog) findPause(pauses []store.Pause) error {
+	if len(pauses) == 0 {
+		return nil
+	}
+	s := w.client.Store
+	queued, err := s.Queued(w.ctx, w.batch)
+	if err != nil || len(queued) == 0 {
+		return err
+	}
+	first := len(pauses) // the same one each time
+	for address := range queued {
+		at := slices.IndexFunc(pauses, func(p store.Pause) bool { return p.Source == address.Source() })
+		if at < 0 {
+			return nil
+		}
+		first = min(first, at)
+	}
+	solving := func(r store.Report) bool { return len(r.Running) > 0 }
+	reports, err := s.CallWorkers(w.ctx, store.RollCall{Batch: w.batch}, solving)
+	if err != nil || slices.ContainsFunc(reports, solving) {
+		return err
+	}
+	return pauses[first]
 }
 
 func storeFull(what string, usage store.Usage) error {

@@ -11,6 +11,7 @@ import (
 // Errors that callers tell apart.
 var (
 	ErrNoAnswer     = errors.New("the broker does not answer")
+	ErrLoginRefused = errors.New("the broker refuses the login")
 	ErrNoJetStream  = errors.New("the server has no JetStream")
 	ErrUnavailable  = errors.New("JetStream does not answer")
 	ErrNoQueue      = errors.New("there is no queue")
@@ -141,6 +142,8 @@ func (s *Store) reword(err error) error {
 		return rewordedError{fmt.Sprintf("%s (error %d)", api.Description, api.ErrorCode), err}
 	}
 	switch {
+	case errors.Is(err, nats.ErrDisconnected): // a forced reconnection cut the request off
+		return s.NoAnswer()
 	case !errors.Is(err, nats.ErrNoResponders) && !errors.Is(err, jetstream.ErrNoStreamResponse):
 		return err
 	case s.api != jetstream.DefaultAPIPrefix:

@@ -14,9 +14,10 @@ type Announcement struct {
 	Sources []Source `json:"sources,omitempty"`
 
 	// Sweeper is set by the worker that sweeps. It lists every source, and the
-	// cancelled batches that still have packs.
+	// cancelled batches and paused consumers that still have packs.
 	Sweeper   uint64    `json:"sweeper,omitzero"`
 	Cancelled []BatchID `json:"cancelled,omitempty"`
+	Paused    []Pause   `json:"paused,omitempty"`
 }
 
 // Announce tells all workers. The next sweep repeats what one of them misses.
@@ -60,6 +61,9 @@ type Report struct {
 	Puzzles     uint64 `json:"puzzles"`
 	Problem     string `json:"problem,omitzero"`
 	Stopping    bool   `json:"stopping,omitzero"`
+
+	// Paused is as the last sweep announced it.
+	Paused []Pause `json:"paused,omitempty"`
 
 	// Settled lists the puzzles that the worker has finished or requeued,
 	// though their pack is still in the queue.
@@ -120,7 +124,7 @@ func (s *Store) CallWorkers(ctx context.Context, call RollCall, enough func(Repo
 	}
 	defer subscription.Unsubscribe() //nolint:errcheck // fails only on a closed connection
 	if err := s.Conn.PublishRequest(s.Namespace.Subject(workersToken), subscription.Subject, encode(call)); err != nil {
-		return nil, ErrNoAnswer
+		return nil, s.NoAnswer()
 	}
 	var reports []Report
 	for wait := firstReply + s.MaxDelay(); ; wait = nextReply {

@@ -2,13 +2,9 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/nats-io/nats.go"
 
 	"puzzleq/jobs/internal/repeat"
 )
@@ -100,7 +96,7 @@ func (l *link) idleFor(r *request, busy bool) time.Duration {
 // call makes one request, and ends it if it is lost or denied.
 func (s *Store) call(ctx context.Context, send func(context.Context) error) error {
 	if s.Conn.IsReconnecting() {
-		return ErrNoAnswer
+		return s.NoAnswer()
 	}
 	before := connState{reconnects: s.Conn.Stats().Reconnects, lastError: s.Conn.LastError()}
 	attempt, cancel := context.WithCancelCause(ctx)
@@ -128,7 +124,7 @@ func (s *Store) awaitLoss(ctx context.Context, r *request, before connState) err
 	for {
 		pinged := time.Now()
 		if s.Ping(ctx) != nil || s.Conn.Stats().Reconnects != before.reconnects {
-			return ErrNoAnswer
+			return s.NoAnswer()
 		}
 		// A ping covers only the first hop, so behind a leaf node the bytes in
 		// flight must be allowed for too.
@@ -140,15 +136,6 @@ func (s *Store) awaitLoss(ctx context.Context, r *request, before connState) err
 			return nil
 		}
 	}
-}
-
-// deniedSince names a permission that the server has denied since an earlier
-// error, which the server reports apart from the request that it refused.
-func (s *Store) deniedSince(earlier, otherwise error) error {
-	if last := s.Conn.LastError(); errors.Is(last, nats.ErrPermissionViolation) && !errors.Is(last, earlier) {
-		return fmt.Errorf("the NATS user lacks a permission: %w", last)
-	}
-	return otherwise
 }
 
 type timeoutKey struct{}

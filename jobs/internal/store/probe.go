@@ -17,7 +17,7 @@ func (s *Store) Ping(ctx context.Context) error {
 	defer cancel()
 	err := s.Conn.FlushWithContext(ctx)
 	if errors.Is(err, nats.ErrConnectionClosed) && !s.Conn.IsClosed() {
-		return ErrNoAnswer // the library says "closed" of a ping that a reconnection cut off
+		return s.NoAnswer() // the library says "closed" of a ping that a reconnection cut off
 	}
 	return err
 }
@@ -57,7 +57,7 @@ func (s *Store) Silence() error {
 		}()
 	}
 	if now.Sub(p.quietSince) > tolerated+min(s.up.delay()+s.down.delay(), tolerated) {
-		return ErrNoAnswer
+		return s.NoAnswer()
 	}
 	return nil
 }

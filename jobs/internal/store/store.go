@@ -43,6 +43,7 @@ type Store struct {
 	probe    probe
 	up, down window
 	failures failures
+	refusals refusals
 	clock    atomic.Pointer[clockReading]
 }
 
@@ -82,6 +83,8 @@ func New(ctx context.Context, conn *nats.Conn, config Config) (*Store, error) {
 	s.Outputs = &chunkedBodies{store: s, stream: s.results, token: outputsToken}
 	if config.Private {
 		s.Inputs, s.Outputs = &memoryBodies{}, &memoryBodies{}
+	} else {
+		s.watchRefusals()
 	}
 	return s, nil
 }

@@ -36,7 +36,7 @@ func (s *Sweeper) sweep(ctx context.Context) error {
 		queued[address.Batch] = true
 	}
 
-	announcement := store.Announcement{Sweeper: s.id}
+	announcement := store.Announcement{Sweeper: s.id, Paused: s.Store.Pauses(ctx, listing.Queued)}
 	for _, src := range sources {
 		// Deleting a consumer loses its leases, so only an unused one goes.
 		if queued[src.Batch] {

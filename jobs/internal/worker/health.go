@@ -2,9 +2,12 @@ package worker
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"puzzleq/jobs/internal/store"
 )
 
 var errBrokerAway = errors.New("the broker is away")
@@ -22,6 +25,9 @@ func (w *Worker) Problem() error {
 	}
 	if !w.Store.Conn.IsConnected() {
 		return errBrokerAway
+	}
+	if err := w.Store.Denial(); err != nil {
+		return err
 	}
 	if err := w.Store.Failure(); err != nil {
 		return err
@@ -44,6 +50,17 @@ type packFailure struct {
 func (l *lease) notePackFailure(cause error) {
 	const timeToFail = 4 * time.Second
 	l.worker.packFailure.Store(&packFailure{cause: cause, until: time.Now().Add(l.term + timeToFail)})
+}
+
+// notePauses logs each paused consumer once. It is no problem of the worker's,
+// which goes on serving the others.
+func (w *Worker) notePauses(pauses []store.Pause) {
+	known := *w.paused.Swap(&pauses)
+	for _, pause := range pauses {
+		if !slices.ContainsFunc(known, func(p store.Pause) bool { return p.Source == pause.Source }) {
+			w.Log.Warn().Err(pause).Msg("queued puzzles are held up")
+		}
+	}
 }
 
 // logHealth says once that the worker has a problem, and once that it is over.

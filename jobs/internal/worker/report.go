@@ -14,6 +14,7 @@ func (w *Worker) Report() store.Report {
 	report := store.Report{
 		Name: w.name, Version: w.Version, Stopping: w.taking.Err() != nil,
 		Busy: w.scheduler.Busy(), Concurrency: w.Slots, Puzzles: w.Executor.Finished(),
+		Paused: *w.paused.Load(),
 	}
 	if problem := w.Problem(); problem != nil {
 		report.Problem = problem.Error()

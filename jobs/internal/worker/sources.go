@@ -70,6 +70,7 @@ func (w *Worker) handleAnnouncement(a store.Announcement) {
 	if a.Sweeper == 0 {
 		return
 	}
+	w.notePauses(a.Paused)
 	// A sweep names every source, so the others are gone, unless they are new.
 	for id, src := range w.sources {
 		if !id.IsEntry() && now.Sub(src.confirmed) > sourceTTL {

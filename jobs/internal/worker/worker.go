@@ -75,6 +75,7 @@ type Worker struct {
 	outputWaiters atomic.Int32 // the slots that wait for room there
 	deniedWrites  atomic.Int32 // the writes that the broker refuses for good
 	packFailure   atomic.Pointer[packFailure]
+	paused        atomic.Pointer[[]store.Pause]
 
 	queuedAtStart uint64       // the last pack that is older than this worker
 	splitting     sync.RWMutex // see splitIntoSingles
@@ -103,6 +104,7 @@ func Start(ctx context.Context, config Config) (*Worker, error) {
 		sources: map[store.Source]*source{}, terms: map[store.Lane]store.Terms{}, leases: map[leaseID]*lease{},
 		batches: newActiveBatches(),
 	}
+	w.paused.Store(new([]store.Pause))
 	w.outputs = semaphore.NewWeighted(int64(w.maxHeld))
 	w.scheduler = scheduler.New(config.Slots, config.Memory, func() { signal(w.wake) })
 	w.sweeper = sweeper.New(sweeper.Config{

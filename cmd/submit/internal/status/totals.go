@@ -93,6 +93,10 @@ func (v View) Alerts() (alerts []string) {
 			break
 		}
 	}
+	if len(v.Paused) > 0 {
+		pause := v.Paused[0]
+		alerts = append(alerts, fmt.Sprintf("the consumer %s is paused until %s; its puzzles wait for `nats consumer resume`", pause.Consumer, pause.Until.Format(time.RFC3339)))
+	}
 	for _, store := range v.Stores {
 		if store.Full {
 			alerts = append(alerts, store.Stream+" is full; free a batch with `submit delete`, or raise the stream's limit")

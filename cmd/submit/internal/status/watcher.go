@@ -121,7 +121,7 @@ func (w *Watcher) View() View {
 	view := w.latest
 	w.mu.Unlock()
 	switch {
-	case !w.connected():
+	case !w.connected() && !errors.Is(view.Stale, jobs.ErrLoginRefused):
 		view.Stale = errAway
 	case view.Stale == nil && time.Since(view.Taken) > view.pause()+slowestPoll:
 		view.Stale = errors.New("the broker does not answer")
