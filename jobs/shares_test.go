@@ -107,7 +107,7 @@ func TestANewcomerIsServedBehindABacklogInItsLane(t *testing.T) {
 		pace            time.Duration
 	}{
 		"slow":       {5, wire.MaxItems, 20 * time.Millisecond},
-		"quick":      {100, wire.MaxItems, time.Microsecond},
+		"quick":      {250, wire.MaxItems, time.Microsecond},
 		"one-puzzle": {3000, 1, 20 * time.Millisecond},
 	} {
 		t.Run(name, func(t *testing.T) {
