@@ -134,35 +134,17 @@ func (c *crossing) measure(tb testing.TB) figures {
 	}
 }
 
-// Each crossing is bound by its own link, so all of them run at once.
-func TestASlowLinkCarriesEachByteOnce(t *testing.T) {
-	parallelIfQuick(t)
-	var running sync.WaitGroup
-	for _, c := range crossings(sized([]int{4}, []int{1, 10})...) {
-		running.Go(func() {
-			t.Run(c.String(), func(t *testing.T) {
-				c.prepare(t, sized(3*time.Second, 30*time.Second))
-				c.run(t)
-				const framing = 36 // of a puzzle and its result: lengths, kind, status and time
-				got := c.measure(t)
-				t.Logf("%.0f%% of the link's rate, %.3f times the bytes", 100*got.rate, got.carried/got.payload)
-				if got.carried > sized(1.15, 1.05)*got.payload+float64(framing*len(c.puzzles)) {
-					t.Error("too many bytes crossed the link")
-				}
-			})
-		})
-	}
-	running.Wait()
-}
-
-func BenchmarkSlowLinks(b *testing.B) {
-	all := crossings(1, 10)
-	// The proxies run in this process, so it does nothing else meanwhile.
+// crossAll runs every crossing at some rates. Each is bound by its own link, so
+// they run at once. The proxies are in this process, and would stall if it made
+// inputs or checked answers meanwhile.
+func crossAll(tb testing.TB, busyFor time.Duration, rates []int, run func(*crossing)) []*crossing {
+	tb.Helper()
+	all := crossings(rates...)
 	for i, c := range all {
 		if same := slices.IndexFunc(all, func(o *crossing) bool { return o.work == c.work && o.mbits == c.mbits }); same < i {
 			c.puzzles, c.path = all[same].puzzles, all[same].path
 		} else {
-			c.prepare(b, 25*time.Second)
+			c.prepare(tb, busyFor)
 		}
 	}
 	// Those with the most puzzles to solve would take the processors from the rest.
@@ -170,11 +152,31 @@ func BenchmarkSlowLinks(b *testing.B) {
 		var running sync.WaitGroup
 		for _, c := range all {
 			if (len(c.puzzles) > 100_000) == heavy {
-				running.Go(func() { c.run(b) })
+				running.Go(func() { run(c) })
 			}
 		}
 		running.Wait()
 	}
+	return all
+}
+
+func TestASlowLinkCarriesEachByteOnce(t *testing.T) {
+	parallelIfQuick(t)
+	all := crossAll(t, sized(3*time.Second, 30*time.Second), sized([]int{4}, []int{1, 10}), func(c *crossing) {
+		t.Run(c.String(), func(t *testing.T) { c.run(t) })
+	})
+	for _, c := range all {
+		const framing = 36 // of a puzzle and its result: lengths, kind, status and time
+		got := c.measure(t)
+		t.Logf("%s: %.0f%% of the link's rate, %.3f times the bytes", c, 100*got.rate, got.carried/got.payload)
+		if got.carried > sized(1.15, 1.05)*got.payload+float64(framing*len(c.puzzles)) {
+			t.Errorf("%s: too many bytes crossed the link", c)
+		}
+	}
+}
+
+func BenchmarkSlowLinks(b *testing.B) {
+	all := crossAll(b, 25*time.Second, []int{1, 10}, func(c *crossing) { c.run(b) })
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\nBEHIND THE LINK\tWORK\tMBIT/S\tMB\tOF THE RATE\tTIMES THE BYTES")
 	for _, c := range all {

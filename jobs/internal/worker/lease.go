@@ -65,6 +65,9 @@ type leaseID struct {
 
 func idOf(d store.Delivery) leaseID { return leaseID{d.Sequence, d.Queued.UnixNano()} }
 
+// A largePack takes half a second at 1 Mbit/s.
+const largePack = 64 << 10
+
 func (w *Worker) newLease(d store.Delivery, pack wire.Pack, now time.Time) *lease {
 	l := &lease{
 		Delivery: d, worker: w, batch: w.batches.get(d.Batch, now), pack: pack,
@@ -72,9 +75,10 @@ func (w *Worker) newLease(d store.Delivery, pack wire.Pack, now time.Time) *leas
 		states: make([]atomic.Uint32, len(pack.Items)), results: make([]wire.Result, len(pack.Items)),
 		wake: make(chan struct{}, 1), done: make(chan struct{}),
 	}
-	// The lease began when the server sent the pack, which on a slow link is long ago.
-	if !w.Store.Congested() {
-		l.renewed = now
+	// The lease began when the server sent the pack, which on a slow link is long
+	// ago. A renewal made later would also wait behind the pack's answers.
+	if l.renewed = now; len(d.Msg.Data) >= largePack || w.Store.Congested() {
+		_ = d.Renew() // it is repeated well within the lease
 	}
 	l.ctx, l.stop = context.WithCancelCause(w.solving)
 	if end, ok := w.batches.ended[d.Batch]; ok {
