@@ -82,7 +82,7 @@ func tool(tb testing.TB, program string, args ...string) *exec.Cmd {
 
 func benchTarGz(b *testing.B, t *table) {
 	b.Helper()
-	times := sideBySide(5, newPlainQueue(b, startJetStream(b)).batch,
+	times := sideBySide(15, newPlainQueue(b, startJetStream(b)).batch,
 		t.puzzles().solving(b, nil, t.packed(gnuTar)), t.puzzles().solving(b, nil, t.packed(ustarTar)))
 	for i, kind := range []container{gnuTar, ustarTar} {
 		t.rate("`submit --json`, small puzzles in a "+string(kind), perSecond(smallCount, times[1+i]), perSecond(plainCount, times[0]))

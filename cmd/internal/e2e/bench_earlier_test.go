@@ -20,7 +20,7 @@ func benchEarlierRelease(b *testing.B, t *table) {
 		t.time(work, times[0], times[1], "the earlier release")
 	}
 	for _, kind := range []container{gnuTar, zipFile, plainFolder} {
-		compare("`submit --json`, small puzzles in a "+string(kind), 5, func(programs string) trial {
+		compare("`submit --json`, small puzzles in a "+string(kind), 15, func(programs string) trial {
 			return t.puzzles().solvingWith(b, programs, nil, t.packed(kind))
 		})
 	}
