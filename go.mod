@@ -7,7 +7,7 @@ require (
 	github.com/Shopify/toxiproxy/v2 v2.13.0
 	github.com/alecthomas/kong v1.17.0
 	github.com/bmatcuk/doublestar/v4 v4.10.9
-	github.com/bodgit/sevenzip v1.6.7
+	github.com/bodgit/sevenzip v1.6.14
 	github.com/bufbuild/protocompile v0.14.1
 	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/chromedp/chromedp v0.25.0
@@ -15,7 +15,7 @@ require (
 	github.com/gabriel-vasile/mimetype v1.4.17
 	github.com/gofrs/flock v0.13.2
 	github.com/kelseyhightower/envconfig v1.4.0
-	github.com/klauspost/compress v1.21.0
+	github.com/klauspost/compress v1.21.1
 	github.com/klauspost/readahead v1.4.0
 	github.com/mikelolasagasti/xz v1.0.1
 	github.com/nats-io/jsm.go v0.5.2
@@ -59,7 +59,7 @@ require (
 	github.com/nats-io/nuid v1.0.1 // indirect
 	github.com/pandatix/go-abnf v0.6.0 // indirect
 	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
-	github.com/pierrec/lz4/v4 v4.2.0 // indirect
+	github.com/pierrec/lz4/v4 v4.2.1 // indirect
 	github.com/prometheus/client_model v0.6.3 // indirect
 	github.com/rs/xid v1.6.0 // indirect
 	github.com/spf13/afero v1.16.1 // indirect
